@@ -1,0 +1,72 @@
+"""The public result. Numbers are the provider's own: never rescaled, rounded or filled in."""
+
+from typing import Annotated, Any, Literal, TypeGuard
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, alias_generator=to_camel, validate_by_name=True
+    )
+
+
+class BooleanAnswer(_Part):
+    type: Literal["boolean"] = "boolean"
+    probability: float
+
+
+class ChoiceAnswer(_Part):
+    type: Literal["choice"] = "choice"
+    choice: str
+    probabilities: dict[str, float] | None = None
+
+
+class ScoreAnswer(_Part):
+    type: Literal["score"] = "score"
+    score: float
+    probabilities: dict[str, float] | None = None
+
+
+Answer = BooleanAnswer | ChoiceAnswer | ScoreAnswer
+
+
+class Usage(_Part):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+
+
+class EvaluationResult(_Part):
+    provider: str
+    model: str
+    answers: dict[str, Annotated[Answer, Field(discriminator="type")]]
+    usage: Usage
+    provider_metadata: dict[str, Any]
+
+    def confidence(self, question: str) -> float | None:
+        """The provider's own confidence in an answer, which is not a probability."""
+        for vendor in self.provider_metadata.values():
+            given = vendor.get("confidence") if isinstance(vendor, dict) else None
+            value = given.get(question) if isinstance(given, dict) else None
+            if is_number(value):
+                return value
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+
+class TextResult(_Part):
+    provider: str
+    model: str
+    text: str
+    usage: Usage
+    cut_short: bool
+
+
+def is_number(value: Any) -> TypeGuard[float]:
+    """A finite JSON number. Python's `bool` is an `int`, and `1e999` parses as infinity."""
+    return type(value) in (int, float) and -1e308 < value < 1e308

@@ -1,0 +1,97 @@
+"""Strict JSON: what JavaScript's parser accepts, with errors that a person can act on."""
+
+import json
+from collections import Counter
+from typing import Any, NoReturn
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.punctuation import full_width_advice
+from covel_desktop.i18n import mark, tr
+
+_SYNTAX_HINTS = {
+    "Expecting value": mark("A value is missing here. Text needs double quotes."),
+    "Expecting property name": mark("A name in double quotes is missing, or a comma is extra."),
+    "Illegal trailing comma": mark("A name in double quotes is missing, or a comma is extra."),
+    "Expecting ':'": mark("A colon is missing here."),
+    "Expecting ','": mark("A comma or a closing bracket is missing here."),
+    "Unterminated string": mark("This text has no closing quote."),
+    "Invalid control character": mark(
+        "A line break or tab inside text must be written \\n or \\t."
+    ),
+    "Invalid \\": mark("A backslash inside text must be doubled."),
+    "Extra data": mark("There is more text after the JSON ends."),
+}
+
+
+class JsonError(CovelError):
+    """Text that is not JSON. `offset` is the index of the character at fault, if there is one."""
+
+    def __init__(self, cause: str, advice: str = "", offset: int | None = None) -> None:
+        super().__init__(cause, advice)
+        self.offset = offset
+
+
+class ObjectWithRepeats(dict[str, Any]):
+    """A JSON object that named something twice. The last value stands, as in JavaScript."""
+
+    repeated: str
+
+
+def _collect(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) == len(pairs):
+        return members
+    flagged = ObjectWithRepeats(members)
+    flagged.repeated = Counter(name for name, _ in pairs).most_common(1)[0][0]
+    return flagged
+
+
+def _collect_unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = _collect(pairs)
+    if isinstance(members, ObjectWithRepeats):
+        raise JsonError(
+            tr("The name “{name}” appears twice in one JSON object.", name=members.repeated),
+            tr("Rename or remove one of them."),
+        )
+    return members
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise JsonError(tr("{name} is not a JSON value.", name=name))
+
+
+_TOLERANT = json.JSONDecoder(object_pairs_hook=_collect, parse_constant=_refuse_constant)
+_UNIQUE = json.JSONDecoder(object_pairs_hook=_collect_unique, parse_constant=_refuse_constant)
+
+
+def parse_json(text: str, *, allow_repeats: bool = False) -> Any:
+    try:
+        return (_TOLERANT if allow_repeats else _UNIQUE).decode(text)
+    except json.JSONDecodeError as error:
+        raise _explain(error) from None
+    except RecursionError:
+        raise JsonError(tr("The JSON is nested too deeply.")) from None
+    except ValueError:
+        raise JsonError(tr("A number in the JSON has too many digits.")) from None
+
+
+def _explain(error: json.JSONDecodeError) -> JsonError:
+    hints = (tr(hint) for start, hint in _SYNTAX_HINTS.items() if error.msg.startswith(start))
+    advice = full_width_advice(error.doc[error.pos : error.pos + 1]) or next(hints, "")
+    cause = tr(
+        "Not valid JSON at line {line}, column {column}.", line=error.lineno, column=error.colno
+    )
+    return JsonError(cause, advice, error.pos)
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def pretty_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False)
+
+
+def as_text(value: Any) -> str:
+    """A string itself; anything else as compact JSON."""
+    return value if isinstance(value, str) else compact_json(value)

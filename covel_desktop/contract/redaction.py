@@ -1,0 +1,36 @@
+"""Keeping keys out of any text that is shown or stored."""
+
+import re
+from collections.abc import Iterable
+
+HIDDEN = "[hidden]"
+# Shorter keys are placeholders for local servers ("x", "ollama"); hiding those garbles the text.
+SHORTEST_SECRET = 8
+_TELLING_LENGTH = 12
+_PARTLY_MASKED = re.compile(r"(?<![\w-])([\w-]*)(?:\*{2,}|\.{3,}|…)([\w-]*)", re.ASCII)
+
+
+def hide_keys(text: str, keys: Iterable[str]) -> str:
+    for key in sorted((key for key in keys if len(key) >= SHORTEST_SECRET), key=len, reverse=True):
+        text = text.replace(key, HIDDEN)
+    return text
+
+
+def hide_quoted_key(text: str, key: str | None) -> str:
+    """Hide a key that a provider quotes back: whole, cut short, or as `sk-ab****wxyz`."""
+    if not key:
+        return text
+    if len(key) < SHORTEST_SECRET:
+        text = re.sub(rf"(?<![\w-]){re.escape(key)}(?![\w-])", HIDDEN, text)
+    text = hide_keys(text, [key])
+
+    def hide_masked(match: re.Match[str]) -> str:
+        head, tail = match.groups()
+        quotes_key = len(head + tail) >= 3 and key.startswith(head) and key.endswith(tail)
+        return HIDDEN if quotes_key else match[0]
+
+    def hide_piece(match: re.Match[str]) -> str:
+        return HIDDEN if match[0] in key else match[0]
+
+    text = _PARTLY_MASKED.sub(hide_masked, text)
+    return re.sub(rf"[A-Za-z0-9_-]{{{_TELLING_LENGTH},}}", hide_piece, text)

@@ -1,0 +1,1 @@
+"""HTTP connections and proxies, for model calls and downloads alike."""

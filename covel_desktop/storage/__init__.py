@@ -1,0 +1,1 @@
+"""Our own data folder, and writes that cannot leave half a file."""
