@@ -1,0 +1,24 @@
+"""OpenRouter Decisions: System One's bodies on a route of its own."""
+
+from collections.abc import Iterator
+
+from covel_desktop.adapters.evaluation import keyed
+from covel_desktop.adapters.evaluation.typesafe import TypeSafeSystemOne
+from covel_desktop.adapters.wire import Endpoint
+from covel_desktop.contract.answers import EvaluationResult
+from covel_desktop.contract.notes import Note
+from covel_desktop.contract.questions import EvaluationRequest
+from covel_desktop.i18n import tr
+
+
+class OpenRouterDecisions(TypeSafeSystemOne):
+    vendor = "openrouter"
+    path = "/api/alpha/decisions"
+    base_suffixes = ("/api/alpha", "/api/v1", "/api")
+
+    def notes(
+        self, endpoint: Endpoint, request: EvaluationRequest, result: EvaluationResult
+    ) -> Iterator[Note]:
+        yield from keyed.null_notes(request)
+        if endpoint.base_url.partition("?")[0].rstrip("/").endswith("/api"):
+            yield Note(tr("This may fail in the game: end the address in /api/v1, not /api."))

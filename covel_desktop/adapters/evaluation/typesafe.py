@@ -1,0 +1,39 @@
+"""TypeSafe System One."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from covel_desktop.adapters.evaluation import checks, keyed
+from covel_desktop.adapters.evaluation.base import EvaluationAdapter
+from covel_desktop.adapters.wire import Endpoint, WireRequest
+from covel_desktop.contract.address import evaluation_url
+from covel_desktop.contract.answers import EvaluationResult
+from covel_desktop.contract.notes import Note
+from covel_desktop.contract.questions import EvaluationRequest
+
+_DIALECT = checks.Dialect("noul", "noul", keyed.distribution_entries)
+
+
+class TypeSafeSystemOne(EvaluationAdapter):
+    vendor = "typesafe"
+    path = "/v1/systemone"
+    base_suffixes: tuple[str, ...] = ("/v1",)
+
+    def encode(self, endpoint: Endpoint, request: EvaluationRequest) -> WireRequest:
+        body = keyed.encode_request(request, _DIALECT.boolean_type, no_instructions=None)
+        url = evaluation_url(endpoint.base_url, self.path, self.base_suffixes)
+        return WireRequest(url, {"model": endpoint.model, **body})
+
+    def decode(
+        self, endpoint: Endpoint, request: EvaluationRequest, body: dict[str, Any]
+    ) -> EvaluationResult:
+        given = keyed.wire_answers(body)
+        return checks.rounded_result(
+            endpoint, request.questions, body, given, _DIALECT, self.vendor
+        )
+
+    def notes(
+        self, endpoint: Endpoint, request: EvaluationRequest, result: EvaluationResult
+    ) -> Iterator[Note]:
+        yield from keyed.null_notes(request)
+        yield from checks.missing_distribution_notes(result)

@@ -1,0 +1,28 @@
+"""Which adapter speaks which protocol. Nothing but the configured protocol picks one."""
+
+from covel_desktop.adapters.evaluation.base import EvaluationAdapter
+from covel_desktop.adapters.evaluation.openai import OpenAIDecisions
+from covel_desktop.adapters.evaluation.openrouter import OpenRouterDecisions
+from covel_desktop.adapters.evaluation.typesafe import TypeSafeSystemOne
+from covel_desktop.adapters.evaluation.vercel import VercelEvaluation
+from covel_desktop.adapters.text.anthropic import AnthropicMessages
+from covel_desktop.adapters.text.base import TextAdapter
+from covel_desktop.adapters.text.google import GoogleGemini
+from covel_desktop.adapters.text.openai_chat import OpenAIChat
+from covel_desktop.adapters.text.openai_responses import OpenAIResponses
+from covel_desktop.contract import protocols
+
+Adapter = EvaluationAdapter | TextAdapter
+
+
+def standard_adapters() -> dict[str, Adapter]:
+    return {
+        protocols.TYPESAFE_SYSTEM_ONE.id: TypeSafeSystemOne(),
+        protocols.OPENROUTER_DECISIONS.id: OpenRouterDecisions(),
+        protocols.VERCEL_EVALUATION.id: VercelEvaluation(),
+        protocols.OPENAI_DECISIONS.id: OpenAIDecisions(),
+        protocols.OPENAI_CHAT.id: OpenAIChat(),
+        protocols.OPENAI_RESPONSES.id: OpenAIResponses(),
+        protocols.ANTHROPIC_MESSAGES.id: AnthropicMessages(),
+        protocols.GOOGLE_GEMINI.id: GoogleGemini(),
+    }

@@ -1,0 +1,42 @@
+"""OpenAI Responses."""
+
+from typing import Any
+
+from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent, string
+from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number
+from covel_desktop.contract.address import text_url
+
+
+class OpenAIResponses(TextAdapter):
+    def encode(self, endpoint: Endpoint, prompt: str, max_tokens: int) -> WireRequest:
+        body = {
+            "model": endpoint.model,
+            "input": prompt,
+            "stream": True,
+            "store": False,
+            "max_output_tokens": max_tokens,
+        }
+        return WireRequest(text_url(endpoint.base_url, "/responses"), body)
+
+    def decode(self, event: Any) -> TextEvent:
+        response = member(event, "response")
+        match member(event, "type"):
+            case "response.output_text.delta":
+                return TextEvent(text=string(event.get("delta")))
+            case "response.refusal.delta":
+                return TextEvent(finish=Finish.REFUSED)
+            case "error" | "response.failed":
+                return TextEvent(error=member(response, "error") or event.get("error") or event)
+            case "response.completed":
+                finish = Finish.WHOLE
+            case "response.incomplete":
+                filtered = member(response, "incomplete_details", "reason") == "content_filter"
+                finish = Finish.REFUSED if filtered else Finish.CUT_SHORT
+            case _:
+                return TextEvent()
+        return TextEvent(
+            model=string(member(response, "model")),
+            input_tokens=whole_number(member(response, "usage", "input_tokens")),
+            output_tokens=whole_number(member(response, "usage", "output_tokens")),
+            finish=finish,
+        )
