@@ -1,0 +1,62 @@
+"""Where a Covel home is, and the bytes of its four files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from covel_desktop.contract.problems import Problem, Severity
+from covel_desktop.i18n import tr
+from covel_desktop.storage.failures import cannot_read
+
+LLM_TOML = "llm.toml"
+SETTINGS_JSON = "settings.json"
+KEYS_ENV = "keys.env"
+CONFIG_TOML = "config.toml"
+FILE_NAMES = (LLM_TOML, SETTINGS_JSON, KEYS_ENV, CONFIG_TOML)
+MAX_MEGABYTES = 16
+
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def locate_home(chosen: str | Path | None = None) -> Path:
+    return Path(chosen or os.environ.get("COVEL_HOME") or "~/.covel").expanduser().absolute()
+
+
+@dataclass(frozen=True, repr=False)
+class HomeFile:
+    name: str
+    content: bytes | None = None
+    """None if the file is missing or cannot be used."""
+    unusable: str | None = None
+
+    @property
+    def text(self) -> str:
+        """As Node reads it: always UTF-8, with U+FFFD for bad bytes, and any BOM kept."""
+        return (self.content or b"").decode(errors="replace")
+
+    def error(self, text: str, line: int | None = None, purpose: str | None = None) -> Problem:
+        return Problem(Severity.ERROR, text, self.name, line, purpose)
+
+    def warning(self, text: str, line: int | None = None, purpose: str | None = None) -> Problem:
+        return Problem(Severity.WARNING, text, self.name, line, purpose)
+
+
+def read_file(folder: Path, name: str) -> HomeFile:
+    limit = MAX_MEGABYTES * 2**20
+    try:
+        with (folder / name).open("rb") as file:
+            content = file.read(limit + 1)
+    except FileNotFoundError:
+        return HomeFile(name)
+    except OSError as error:
+        return HomeFile(name, unusable=cannot_read(folder / name, error).message)
+    if len(content) > limit:
+        return HomeFile(name, unusable=tr("It is larger than {limit} MB.", limit=MAX_MEGABYTES))
+    if content.startswith(_UTF16_MARKS):
+        reason = tr("It is saved as UTF-16, which Covel cannot read. Save it again as UTF-8.")
+        return HomeFile(name, unusable=reason)
+    return HomeFile(name, content)
+
+
+def read_files(folder: Path) -> dict[str, HomeFile]:
+    return {name: read_file(folder, name) for name in FILE_NAMES}

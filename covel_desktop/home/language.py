@@ -1,0 +1,15 @@
+"""The language that the player reads the game in."""
+
+import json
+from pathlib import Path
+
+from covel_desktop.home.files import SETTINGS_JSON, read_file
+
+
+def game_locale(folder: Path) -> str | None:
+    """Read apart from the rest of the home, whose problems are worded in this language."""
+    try:
+        locale = json.loads(read_file(folder, SETTINGS_JSON).text)["entries"]["ui.locale"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    return locale if isinstance(locale, str) else None

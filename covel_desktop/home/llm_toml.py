@@ -1,0 +1,116 @@
+"""llm.toml: the base purposes. One fault anywhere makes the game discard them all."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from covel_desktop.contract.problems import Problem
+from covel_desktop.contract.validation import dotted, findings
+from covel_desktop.home.files import HomeFile
+from covel_desktop.home.schema import TomlPurpose
+from covel_desktop.home.toml_text import LineFinder, TomlError, parse_toml
+from covel_desktop.home.variables import Substitution, substitute
+from covel_desktop.i18n import sentences, tr
+
+_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+
+
+@dataclass(frozen=True)
+class LlmToml:
+    purposes: dict[str, TomlPurpose]
+    """What the game loads: the file's purposes, or its default if the file is missing or bad."""
+    is_default: bool
+    substitution: Substitution
+    lines: LineFinder
+    rejections: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
+    substitution = substitute(file.text, variables)
+    lines = LineFinder(file.text)
+
+    def use_default(*faults: tuple[str, int | None, str | None]) -> LlmToml:
+        effect = tr("Until this is mended, Covel ignores every purpose in the file.")
+        rejections = [
+            file.error(sentences(text, effect), line, name) for text, line, name in faults
+        ]
+        return LlmToml(_default_purposes(variables), True, substitution, lines, rejections)
+
+    if file.content is None:
+        return use_default((file.unusable, None, None)) if file.unusable else use_default()
+    if substitution.undefined:
+        return use_default(*((_undefined(n), line, None) for n, line in substitution.undefined))
+    try:
+        tables = parse_toml(substitution.text).get("covel")
+    except TomlError as error:
+        return use_default((error.message, error.line, None))
+    if not isinstance(tables, dict) or not tables:
+        return use_default(
+            (tr("It needs at least one purpose, such as [covel.story]."), None, None)
+        )
+
+    purposes: dict[str, TomlPurpose] = {}
+    faults: list[tuple[str, int | None, str | None]] = []
+    for name in sorted(tables, key=_javascript_order):
+        try:
+            purposes[name] = TomlPurpose.model_validate(tables[name])
+        except ValidationError as error:
+            for place, finding in findings(error):
+                shown = substitution.as_written(name)
+                text = tr("{place}: {text}", place=dotted(("covel", shown, *place)), text=finding)
+                faults.append((text, lines.line_of("covel", name, *place), shown))
+    if faults:
+        return use_default(*faults)
+    warnings = list(_warnings(file, tables, lines))
+    return LlmToml(purposes, False, substitution, lines, warnings=warnings)
+
+
+def _undefined(name: str) -> str:
+    return tr(
+        "The variable {name} is not set here. Unless Covel's own environment sets it, "
+        "write the value itself.",
+        name=name,
+    )
+
+
+def _javascript_order(name: str) -> tuple[int, int]:
+    """JavaScript puts all-digit keys first, and the first purpose of a tag stands in for others."""
+    return (0, int(name)) if _ARRAY_INDEX.fullmatch(name) else (1, 0)
+
+
+def _default_purposes(variables: Mapping[str, str]) -> dict[str, TomlPurpose]:
+    base_url = variables.get("DEFAULT_BASE_URL", "")
+    story = TomlPurpose.model_construct(
+        provider="default" if base_url else "deepseek",
+        model=variables.get("DEFAULT_MODEL") or "deepseek-v4-flash",
+        base_url=base_url,
+    )
+    return {"story": story}
+
+
+def _warnings(file: HomeFile, tables: dict[str, Any], lines: LineFinder) -> Iterator[Problem]:
+    """What the game accepts, but does not read as its author meant."""
+    known = {str(rule.validation_alias) for rule in TomlPurpose.model_fields.values()}
+    spellings = {_loosely(name): name for name in sorted(known, reverse=True)}
+    for name, table in tables.items():
+        if "\ufffd" in f"{name}{table}":
+            text = tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8.")
+            yield file.warning(text, lines.line_of("covel", name), name)
+        for written in sorted(table.keys() - known):
+            if _loosely(written) == "apikey":
+                text = tr("Covel ignores a key written here. Save it with its provider instead.")
+            elif meant := spellings.get(_loosely(written)):
+                text = tr(
+                    "Covel ignores “{written}”. Write “{meant}”.", written=written, meant=meant
+                )
+            else:
+                continue
+            yield file.warning(text, lines.line_of("covel", name, written), name)
+
+
+def _loosely(name: str) -> str:
+    return re.sub("[_-]", "", name).lower()

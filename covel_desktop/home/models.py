@@ -1,0 +1,170 @@
+"""Every model that a home configures, with its effective address and protocol."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from covel_desktop.contract import protocols
+from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
+from covel_desktop.contract.redaction import HIDDEN
+from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
+from covel_desktop.home.llm_toml import LlmToml
+from covel_desktop.home.presets import default_protocol, find_preset
+from covel_desktop.home.provider_ids import normalise_id
+from covel_desktop.home.schema import Connection
+
+PRESET_PREFIX = "slot-"
+
+_TAG_BY_OUTPUT = {
+    EVALUATION: EVALUATION,
+    "image": "image",
+    "audio": "speech",
+    "embedding": "embedding",
+}
+_USER_INFO = re.compile(r"(?<=://)[^/?#]*(?=@)")
+
+
+class Source(StrEnum):
+    TOML = LLM_TOML
+    SETTINGS = SETTINGS_JSON
+    DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class Model:
+    ref: str
+    """A local model's `ref`, or the preset ID of a TOML purpose."""
+    source: Source
+    provider: str
+    """As written; `provider_id` is the normalised form."""
+    model_id: str
+    base_url: str = field(repr=False)
+    """Empty when unknown. It may hold a key, so show only `shown_url`."""
+    shown_url: str
+    protocol: str
+    output: tuple[str, ...]
+    name: str = ""
+    reasoning_effort: str | None = None
+    plugin_source: str = ""
+    """Set when a plugin supplies the address and credentials."""
+
+    @property
+    def provider_id(self) -> str:
+        return normalise_id(self.provider)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model_id
+
+    @property
+    def target(self) -> str:
+        return f"{self.provider}:{self.model_id}"
+
+    @property
+    def tag(self) -> str:
+        return infer_tag(self.output)
+
+    def can(self, output: str) -> bool:
+        """Whether it takes text calls, or evaluation calls."""
+        return describe_protocol(self.protocol).output == output and output in self.output
+
+
+@dataclass
+class Provider:
+    """The TOML models and the local connection that share one ID, and so one key."""
+
+    id: str
+    models: list[Model] = field(default_factory=list)
+    connection: Connection | None = None
+
+    @property
+    def label(self) -> str:
+        preset = find_preset(self.id)
+        return preset.label if preset else self.id
+
+    @property
+    def base_models(self) -> list[Model]:
+        return [model for model in self.models if model.source is not Source.SETTINGS]
+
+    @property
+    def default_url(self) -> str:
+        """Where a connection with no address goes, and the one place an environment key may."""
+        if base := self.base_models:
+            return base[0].base_url
+        preset = find_preset((self.connection and self.connection.provider) or self.id)
+        return preset.base_url if preset else ""
+
+
+def infer_tag(output: Iterable[str]) -> str:
+    return next((tag for kind, tag in _TAG_BY_OUTPUT.items() if kind in output), TEXT)
+
+
+def collect_providers(
+    toml: LlmToml, connections: list[Connection], hide_keys: Callable[[str], str]
+) -> dict[str, Provider]:
+    def show(address: str) -> str:
+        return _USER_INFO.sub(HIDDEN, hide_keys(address))
+
+    providers: dict[str, Provider] = {}
+    for model in _toml_models(toml, show):
+        provider_id = model.provider_id or model.provider
+        providers.setdefault(provider_id, Provider(provider_id)).models.append(model)
+    for connection in connections:
+        # The game drops a connection whose ID normalises to nothing.
+        if provider_id := normalise_id(connection.id):
+            provider = providers.setdefault(provider_id, Provider(provider_id))
+            provider.connection = connection
+            base_url = connection.base_url.strip() or provider.default_url
+            inherited = provider.base_models if not connection.base_url.strip() else []
+            shown_url = inherited[0].shown_url if inherited else show(base_url)
+            provider.models += _local_models(provider_id, connection, base_url, shown_url)
+    return dict(sorted(providers.items()))
+
+
+def connection_protocol(connection: Connection) -> str:
+    return connection.protocol or default_protocol(
+        connection.provider or normalise_id(connection.id)
+    )
+
+
+def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
+    for name, table in toml.purposes.items():
+        preset = None if table.source else find_preset(table.provider)
+        protocol = table.protocol or (
+            protocols.OPENAI_RESPONSES.id if table.source else default_protocol(table.provider)
+        )
+        built_in_url = preset.base_url if preset else ""
+        yield Model(
+            ref=PRESET_PREFIX + name,
+            source=Source.DEFAULT if toml.is_default else Source.TOML,
+            provider=table.provider or table.source,
+            model_id=table.model,
+            base_url=table.base_url or built_in_url,
+            shown_url=show(toml.substitution.as_written(table.base_url)) or built_in_url,
+            protocol=protocol,
+            output=tuple(table.output or [describe_protocol(protocol).output]),
+            reasoning_effort=table.reasoning_effort,
+            plugin_source=table.source,
+        )
+
+
+def _local_models(
+    provider_id: str, connection: Connection, base_url: str, shown_url: str
+) -> Iterator[Model]:
+    inherited = connection_protocol(connection)
+    for local in connection.models:
+        protocol = local.protocol or inherited
+        yield Model(
+            ref=local.ref.strip(),
+            source=Source.SETTINGS,
+            provider=provider_id,
+            model_id=local.model_id,
+            base_url=base_url,
+            shown_url=shown_url,
+            protocol=protocol,
+            output=(describe_protocol(protocol).output,),
+            name=local.name,
+            reasoning_effort=local.reasoning_effort,
+            plugin_source=connection.source,
+        )

@@ -1,0 +1,254 @@
+"""Every change that a user can make to a home. `HomeStore` checks and saves them."""
+
+import re
+import uuid
+from typing import Any
+
+from covel_desktop.contract.address import check_address
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.protocols import TEXT, describe_protocol, is_valid_protocol
+from covel_desktop.home.editing import Edit, Operation
+from covel_desktop.home.keys_file import clean_key
+from covel_desktop.home.models import Provider, Source, connection_protocol
+from covel_desktop.home.presets import default_protocol
+from covel_desktop.home.provider_ids import key_variable, normalise_id
+from covel_desktop.home.routing import BUILTIN_TARGET, find_model
+from covel_desktop.home.schema import BINDINGS, CONNECTIONS, PARAMETERS
+from covel_desktop.i18n import listing, tr
+
+# The game cuts longer values when it imports them.
+_LONGEST = {"provider": 100, "models": 200, "address": 500}
+_FIRST_TEXT_PURPOSES = ("story", "plugin")
+
+Json = dict[str, Any]
+
+
+def split_model_ids(typed: str) -> list[str]:
+    ids = (part.strip() for part in re.split("[\r\n,，、]", typed))
+    return list(dict.fromkeys(filter(None, ids)))
+
+
+def add_provider(
+    typed_id: str, model_ids: list[str], *, address: str = "", protocol: str = "", key: str = ""
+) -> Operation:
+    """A blank address or protocol means the provider's default; a blank key keeps a saved one."""
+    provider_id = normalise_id(typed_id)
+
+    def apply(edit: Edit) -> None:
+        if not provider_id:
+            raise CovelError(
+                tr("A provider ID needs English letters or digits."),
+                tr("It names the key's variable. For example: my-relay."),
+                place=("provider",),
+            )
+        _check_text(provider_id, "provider")
+        provider = edit.home.providers.get(provider_id) or Provider(provider_id)
+        chosen = protocol or default_protocol(provider_id)
+        if provider.connection is None:
+            _open_connection(edit, provider, address, chosen)
+        elif address.strip().rstrip("/") not in ("", _address_of(provider).rstrip("/")):
+            raise CovelError(
+                tr("“{provider}” already exists, with another address.", provider=provider_id),
+                tr("Choose another ID, or add the models to the existing provider."),
+                place=("provider",),
+            )
+        refs = _add_models(edit, provider, model_ids, protocol)
+        if saved_key := clean_key(key):
+            edit.keys[key_variable(provider_id)] = saved_key
+        if provider.connection is None or protocol:
+            _bind_first_text_model(edit, refs[0], chosen)
+
+    return Operation(tr("Added {name}", name=provider_id), apply)
+
+
+def add_models(provider_id: str, model_ids: list[str], *, protocol: str = "") -> Operation:
+    """A blank protocol means the provider's."""
+
+    def apply(edit: Edit) -> None:
+        provider = _provider(edit, provider_id)
+        if provider.connection is None:
+            _open_connection(edit, provider, "", provider.models[0].protocol)
+        _add_models(edit, provider, model_ids, protocol)
+
+    return Operation(tr("Added {name}", name=listing(model_ids[:3])), apply)
+
+
+def set_address(provider_id: str, address: str) -> Operation:
+    def apply(edit: Edit) -> None:
+        checked = _checked_address(_provider(edit, provider_id), address)
+        _connection(edit, provider_id)["baseUrl"] = checked
+
+    return Operation(tr("Changed the address of {provider}", provider=provider_id), apply)
+
+
+def set_key(provider_id: str, key: str) -> Operation:
+    """A blank key removes the saved one."""
+
+    def apply(edit: Edit) -> None:
+        if normalise_id(provider_id) != provider_id:
+            raise CovelError(tr("A provider ID needs English letters or digits."), place=("key",))
+        edit.keys[key_variable(provider_id)] = clean_key(key) or None
+
+    if key.strip():
+        return Operation(tr("Saved the key of {provider}", provider=provider_id), apply)
+    return Operation(tr("Removed the key of {provider}", provider=provider_id), apply)
+
+
+def remove_model(ref: str, label: str) -> Operation:
+    def apply(edit: Edit) -> None:
+        for connection in edit.entry(CONNECTIONS, []):
+            connection["models"] = [m for m in connection["models"] if m["ref"].strip() != ref]
+        _unbind_models(edit, {ref})
+
+    return Operation(tr("Deleted {name}", name=label), apply)
+
+
+def remove_provider(provider_id: str) -> Operation:
+    def apply(edit: Edit) -> None:
+        provider = _provider(edit, provider_id)
+        if provider.base_models or edit.home.toml.rejections:
+            # A rejected llm.toml may still name this provider, and will need its key when mended.
+            raise CovelError(
+                tr(
+                    "llm.toml may still use {provider}, so it cannot be deleted.",
+                    provider=provider_id,
+                )
+            )
+        edit.entry(CONNECTIONS, []).remove(_connection(edit, provider_id))
+        _unbind_models(edit, {model.ref for model in provider.models})
+        edit.keys[key_variable(provider_id)] = None
+
+    return Operation(tr("Deleted {name}", name=provider_id), apply)
+
+
+def bind(name: str, target: str) -> Operation:
+    def apply(edit: Edit) -> None:
+        if target == BUILTIN_TARGET:
+            raise CovelError(tr("The built-in model runs only in this app, so it cannot be bound."))
+        if not name or name != name.strip():
+            raise CovelError(tr("A purpose's name cannot be empty, or start or end with a space."))
+        purpose, model = edit.home.purpose(name), find_model(edit.home, target)
+        if model == purpose.base:
+            _set_binding(edit, name, None)
+        elif not purpose.fits(model):
+            raise CovelError(purpose.misfit(model), tr("Choose a model that fits."))
+        else:
+            field = "modelRef" if model.source is Source.SETTINGS else "presetId"
+            _set_binding(edit, name, {field: model.ref})
+
+    return Operation(tr("Changed the model of “{purpose}”", purpose=name), apply)
+
+
+def unbind(name: str) -> Operation:
+    return Operation(tr("Reset “{purpose}”", purpose=name), lambda e: _set_binding(e, name, None))
+
+
+def _provider(edit: Edit, provider_id: str) -> Provider:
+    if provider_id not in edit.home.providers:
+        raise _gone(provider_id)
+    return edit.home.providers[provider_id]
+
+
+def _connection(edit: Edit, provider_id: str) -> Json:
+    connections: list[Json] = edit.entry(CONNECTIONS, [])
+    for connection in connections:
+        if normalise_id(connection["id"]) == provider_id:
+            return connection
+    raise _gone(provider_id)
+
+
+def _gone(provider_id: str) -> CovelError:
+    return CovelError(tr("The provider {provider} no longer exists.", provider=provider_id))
+
+
+def _address_of(provider: Provider) -> str:
+    return (provider.connection and provider.connection.base_url) or provider.default_url
+
+
+def _open_connection(edit: Edit, provider: Provider, address: str, protocol: str) -> None:
+    if normalise_id(provider.id) != provider.id:
+        raise CovelError(tr("A provider ID needs English letters or digits."), place=("provider",))
+    connection = {"id": provider.id, "name": provider.id}
+    connection |= {"baseUrl": _checked_address(provider, address), "protocol": protocol}
+    edit.entry(CONNECTIONS, []).append(connection | {"models": []})
+
+
+def _checked_address(provider: Provider, typed: str) -> str:
+    address = typed.strip() or provider.default_url
+    if not address:
+        raise CovelError(tr("Enter this provider's API address."), place=("address",))
+    _check_text(address, "address")
+    try:
+        check_address(address)
+    except CovelError as error:
+        error.place = ("address",)
+        raise
+    base = provider.base_models
+    if not typed.strip() and base and base[0].shown_url != address:
+        # It comes from a variable, whose value we never write. Blank inherits it.
+        return ""
+    return address
+
+
+def _check_text(value: str, place: str) -> None:
+    if len(value) > _LONGEST[place]:
+        cause = tr("This is longer than {limit} characters.", limit=_LONGEST[place])
+        raise CovelError(cause, place=(place,))
+    if not value.isprintable():
+        raise CovelError(tr("This holds an invisible character. Type it again."), place=(place,))
+
+
+def _add_models(edit: Edit, provider: Provider, model_ids: list[str], protocol: str) -> list[str]:
+    if not model_ids:
+        raise CovelError(tr("Enter at least one model ID."), place=("models",))
+    if protocol and not is_valid_protocol(protocol):
+        raise CovelError(tr("Covel does not know this protocol."), place=("protocol",))
+    connection = _connection(edit, provider.id)
+    saved = provider.connection
+    inherited = connection_protocol(saved) if saved else connection["protocol"]
+    override = {"protocol": protocol} if protocol not in ("", inherited) else {}
+    plain = {
+        model["modelId"]: model
+        for model in connection["models"]
+        if (model.get("protocol") or inherited) == (protocol or inherited)
+        and not {"name", "reasoningEffort"} & model.keys()
+    }
+    for model_id in model_ids:
+        _check_text(model_id, "models")
+        if model_id not in plain:
+            plain[model_id] = {"ref": f"custom_{uuid.uuid4()}", "modelId": model_id} | override
+            connection["models"].append(plain[model_id])
+    return [plain[model_id]["ref"] for model_id in model_ids]
+
+
+def _bind_first_text_model(edit: Edit, ref: str, protocol: str) -> None:
+    """As in the game, the very first local model takes the text purposes that nothing defines."""
+    home = edit.home
+    had_models = any(model.source is Source.SETTINGS for model in home.models.values())
+    if had_models or home.toml.rejections or describe_protocol(protocol).output != TEXT:
+        return
+    free = [n for n in _FIRST_TEXT_PURPOSES if home.purpose(n).source in (None, Source.DEFAULT)]
+    for name in free:
+        _set_binding(edit, name, {"modelRef": ref})
+    if free:
+        edit.remarks.append(tr("It now serves: {purposes}.", purposes=listing(free)))
+
+
+def _unbind_models(edit: Edit, refs: set[str]) -> None:
+    for name, binding in list(edit.entry(BINDINGS, {}).items()):
+        if binding.get("modelRef", "").strip() in refs:
+            _set_binding(edit, name, None)
+
+
+def _set_binding(edit: Edit, name: str, binding: Json | None) -> None:
+    bindings = edit.entry(BINDINGS, {})
+    if bindings.get(name) == binding:
+        return
+    if binding is None:
+        del bindings[name]
+    else:
+        bindings[name] = binding
+    # A reasoning level belongs to the model that it was chosen for; the game clears it too.
+    overrides = edit.entry(PARAMETERS, {})
+    if overrides.get(name, {}).pop("reasoningEffort", None) and not overrides[name]:
+        del overrides[name]

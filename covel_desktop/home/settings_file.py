@@ -1,0 +1,122 @@
+"""settings.json: connections, bindings and overrides, among all the game's other preferences."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from covel_desktop.contract.errors import CovelError, Place
+from covel_desktop.contract.jsontext import JsonError, parse_json, pretty_json
+from covel_desktop.contract.problems import Problem
+from covel_desktop.contract.validation import dotted, findings
+from covel_desktop.home.files import HomeFile
+from covel_desktop.home.provider_ids import normalise_id
+from covel_desktop.home.schema import CONNECTIONS, Envelope, ModelSettings
+from covel_desktop.i18n import sentences, tr
+
+SCHEMA_VERSION = 2
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    document: dict[str, Any] = field(repr=False)
+    """The whole JSON, unknown parts included."""
+    models: ModelSettings
+    """What the game keeps of the model entries."""
+    rejections: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    """Any of these, like any rejection, makes the file read-only for us."""
+
+    @property
+    def entries(self) -> dict[str, Any]:
+        entries: dict[str, Any] = self.document["entries"]
+        return entries
+
+
+def _empty_document() -> dict[str, Any]:
+    return {"schemaVersion": SCHEMA_VERSION, "revision": 0, "savedAt": "", "entries": {}}
+
+
+def parse_settings(file: HomeFile) -> SettingsFile:
+    try:
+        document = _parse_document(file)
+    except CovelError as error:
+        effect = tr("If Covel starts before this is mended, it resets every setting.")
+        rejection = file.error(sentences(error.message, effect))
+        return SettingsFile(_empty_document(), ModelSettings.model_construct(), [rejection])
+
+    entries = document["entries"]
+    rejections = []
+    faults = list(_entry_faults(entries))
+    for place, finding in faults:
+        effect = tr(
+            "If Covel starts before this is mended, it deletes all of {entry}.", entry=place[0]
+        )
+        text = tr("{place}: {text}", place=dotted(place), text=finding)
+        rejections.append(file.error(sentences(text, effect)))
+    if any(name.startswith("keys.") for name in entries):
+        text = tr(
+            "Covel refuses the file while it has an entry starting “keys.”. Remove that entry."
+        )
+        rejections.append(file.error(text))
+    dropped = {place[0] for place, _ in faults}
+    models = ModelSettings.model_validate({n: v for n, v in entries.items() if n not in dropped})
+    return SettingsFile(document, models, rejections, list(_warnings(file, document)))
+
+
+def _parse_document(file: HomeFile) -> dict[str, Any]:
+    if file.unusable:
+        raise CovelError(file.unusable)
+    if file.content is None:
+        return _empty_document()
+    if file.text.startswith("\ufeff"):
+        raise JsonError(tr("It starts with a BOM. Save it again as UTF-8 without BOM."))
+    document: dict[str, Any] = parse_json(file.text, allow_repeats=True)
+    try:
+        Envelope.model_validate(document)
+    except ValidationError as error:
+        place, finding = next(findings(error))
+        cause = tr("{place}: {text}", place=dotted(place), text=finding) if place else finding
+        raise CovelError(cause) from None
+    return document
+
+
+def _entry_faults(entries: dict[str, Any]) -> Iterator[tuple[Place, str]]:
+    try:
+        connections = ModelSettings.model_validate(entries).connections
+    except ValidationError as error:
+        yield from findings(error)
+        return
+    ids = [normalise_id(connection.id) for connection in connections]
+    refs = [model.ref.strip() for connection in connections for model in connection.models]
+    for name, values in (("id", ids), ("ref", refs)):
+        for value, count in Counter(filter(None, values)).items():
+            if count > 1:
+                yield (
+                    (CONNECTIONS,),
+                    tr("The {name} “{value}” is used twice.", name=name, value=value),
+                )
+
+
+def _warnings(file: HomeFile, document: dict[str, Any]) -> Iterator[Problem]:
+    if document["schemaVersion"] > SCHEMA_VERSION:
+        yield file.warning(tr("A newer Covel wrote it, so this app will not change it."))
+    if file.content is not None and file.text.encode() != file.content:
+        yield file.warning(
+            tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8.")
+        )
+
+
+def render_settings(document: dict[str, Any], entries: dict[str, Any]) -> bytes:
+    """The next revision. A running game notices an outside edit only by that number."""
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    saved = document | {"revision": int(document["revision"]) + 1, "savedAt": now}
+    try:
+        text = pretty_json(saved | {"entries": entries})
+    except (ValueError, RecursionError):
+        raise CovelError(tr("settings.json holds a value that cannot be saved again.")) from None
+    # A lone surrogate goes back as the escape that it came from.
+    return (text + "\n").encode(errors="backslashreplace")

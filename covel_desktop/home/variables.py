@@ -1,0 +1,57 @@
+"""`${NAME}` in llm.toml, which the game replaces as plain text before parsing."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+# Like the game's scan, this knows neither escapes nor multi-line strings.
+_BEFORE_COMMENT = re.compile(r"""(?:[^#"']++|"[^"]*+"?|'[^']*+'?)*+""")
+_QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
+
+
+@dataclass(repr=False)
+class Substitution:
+    original: str
+    text: str = ""
+    undefined: list[tuple[str, int]] = field(default_factory=list)
+    """Each name with its line."""
+    _written: dict[str, str] = field(default_factory=dict)
+    _values: dict[str, str] = field(default_factory=dict)
+
+    def as_written(self, value: str) -> str:
+        """A value from the parsed file, with its variables put back."""
+        if value in self._written:
+            return self._written[value]
+        return value if value in self.original else self.conceal(value)
+
+    def conceal(self, text: str, shortest: int = 1) -> str:
+        """Put `${NAME}` wherever a substituted value of at least this length appears."""
+        values = sorted((v for v in self._values if len(v) >= shortest), key=len, reverse=True)
+        if not values:
+            return text
+        return re.sub("|".join(map(re.escape, values)), lambda found: self._values[found[0]], text)
+
+
+def substitute(original: str, variables: Mapping[str, str]) -> Substitution:
+    result = Substitution(original)
+
+    def expand(text: str) -> str:
+        return _VARIABLE.sub(lambda match: variables.get(match[1], match[0]), text)
+
+    lines = original.split("\n")
+    for index, line in enumerate(lines):
+        scan = _BEFORE_COMMENT.match(line) if "${" in line else None
+        if scan is None:
+            continue
+        for variable in _VARIABLE.finditer(scan[0]):
+            if variable[1] not in variables:
+                result.undefined.append((variable[1], index + 1))
+            elif value := variables[variable[1]].strip("\"'"):
+                result._values[value] = variable[0]
+        for written in map("".join, _QUOTED.findall(scan[0])):
+            if "${" in written:
+                result._written[expand(written)] = written
+        lines[index] = expand(scan[0]) + line[scan.end() :]
+    result.text = "\n".join(lines)
+    return result
