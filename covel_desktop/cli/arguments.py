@@ -1,0 +1,129 @@
+"""The commands and their options, and the language that they are explained in."""
+
+import argparse
+import math
+import os
+import sys
+from typing import NoReturn
+
+from covel_desktop.cli.json_output import print_json
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.home.files import locate_home
+from covel_desktop.home.language import game_locale
+from covel_desktop.i18n import choose_language, gettext_only, mark, set_language, tr
+from covel_desktop.storage.preferences import Preferences
+
+WRONG_USAGE = 2
+
+# argparse's own words, for the catalogue.
+mark("usage: ")
+mark("options")
+mark("positional arguments")
+mark("show this help message and exit")
+mark("%(prog)s: error: %(message)s\n")
+mark("argument %(argument_name)s: %(message)s")
+mark("the following arguments are required: %s")
+mark("unrecognized arguments: %s")
+mark("not allowed with argument %s")
+mark("expected one argument")
+mark("invalid choice: %(value)r (choose from %(choices)s)")
+
+
+class _UsageError(Exception):
+    def __init__(self, parser: argparse.ArgumentParser, message: str) -> None:
+        super().__init__(message)
+        self.parser = parser
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise _UsageError(self, message)
+
+
+def parse_arguments(argv: list[str]) -> argparse.Namespace:
+    _prepare_console()
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--home", nargs="?")
+    home = locate_home(early.parse_known_args(argv)[0].home)
+    wish = os.environ.get("COVEL_DESKTOP_LANGUAGE") or Preferences.load().language
+    set_language(choose_language(wish or game_locale(home)))
+    # argparse looks its words up through this name, and offers no other way in.
+    argparse._ = gettext_only  # type: ignore[attr-defined]
+    try:
+        arguments = _parser().parse_args(argv)
+    except _UsageError as usage:
+        if "--json" in argv:
+            print_json({"error": CovelError(str(usage)).to_json()})
+            sys.exit(WRONG_USAGE)
+        argparse.ArgumentParser.error(usage.parser, str(usage))
+    arguments.home = home
+    return arguments
+
+
+def _prepare_console() -> None:
+    # A GBK or Latin console cannot show every character; that must not end the command.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+
+
+def _seconds(typed: str) -> float:
+    try:
+        seconds = float(typed)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise argparse.ArgumentTypeError(tr("give a number of seconds, up to 86400"))
+    return seconds
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="covel-desktop",
+        allow_abbrev=False,
+        description=tr(
+            "Set up Covel's models and try questions. With no command, opens the window."
+        ),
+    )
+    parser.add_argument(
+        "--home", metavar="DIR", help=tr("the Covel home (default: COVEL_HOME, else ~/.covel)")
+    )
+    commands = parser.add_subparsers(dest="command", title=tr("commands"), metavar="COMMAND")
+
+    def add_command(name: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.add_argument("--json", action="store_true", help=tr("print one JSON document"))
+        return command
+
+    evaluate = add_command("evaluate", tr("ask the questions in a file"))
+    evaluate.add_argument(
+        "file", metavar="FILE", help=tr("a question set, - for standard input, or example:NAME")
+    )
+    who = evaluate.add_mutually_exclusive_group()
+    who.add_argument(
+        "--purpose", metavar="NAME", help=tr("the purpose to ask (default: evaluation)")
+    )
+    who.add_argument(
+        "--model",
+        metavar="TARGET",
+        help=tr("provider:modelId, a model's ref or preset ID, or builtin"),
+    )
+    evaluate.add_argument("--no-fallback", action="store_true", help=tr("never try a fallback"))
+    evaluate.add_argument(
+        "--timeout", metavar="SECONDS", type=_seconds, help=tr("the time limit (default: 120)")
+    )
+    evaluate.add_argument(
+        "--yes", action="store_true", help=tr("agree to download the built-in model")
+    )
+    source = evaluate.add_mutually_exclusive_group()
+    source.add_argument("--mirror", metavar="URL", help=tr("download it from this mirror"))
+    source.add_argument("--model-folder", metavar="DIR", help=tr("copy it from this folder"))
+
+    add_command("check", tr("explain the home and its problems, without sending anything"))
+
+    bind = add_command("bind", tr("choose the model of a purpose"))
+    bind.add_argument("purpose", metavar="PURPOSE", help=tr("the purpose's name"))
+    bind.add_argument(
+        "target", metavar="TARGET", help=tr("provider:modelId, or a ref or preset ID")
+    )
+    return parser

@@ -1,0 +1,32 @@
+"""Runs a command, and turns its failure into a message and an exit status."""
+
+from argparse import Namespace
+
+from covel_desktop.cli import bind, check, evaluate
+from covel_desktop.cli.console import plain, say
+from covel_desktop.cli.json_output import print_json
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.i18n import tr
+
+FAILURE = 1
+INTERRUPTED = 130
+
+_COMMANDS = {"evaluate": evaluate.run, "check": check.run, "bind": bind.run}
+
+
+def run_command(arguments: Namespace) -> int:
+    try:
+        return _COMMANDS[arguments.command](arguments)
+    except CovelError as error:
+        _report(error, arguments.json)
+        return FAILURE
+    except KeyboardInterrupt:
+        _report(CovelError(tr("Cancelled."), details={"cancelled": True}), arguments.json)
+        return INTERRUPTED
+
+
+def _report(error: CovelError, as_json: bool) -> None:
+    if as_json:
+        print_json({"error": error.to_json()})
+    else:
+        say(plain(tr("Error: {message}", message=error.message), "red"), stderr=True)

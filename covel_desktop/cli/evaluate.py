@@ -1,0 +1,66 @@
+"""`evaluate`: ask the questions in a file."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from covel_desktop.builtin.model import BuiltinModel
+from covel_desktop.cli.bars import show_reply
+from covel_desktop.cli.console import say_note
+from covel_desktop.cli.install_model import install_model
+from covel_desktop.cli.json_output import print_json
+from covel_desktop.contract.answers import EvaluationResult
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.questions import EvaluationRequest
+from covel_desktop.gateway import Gateway, Home, Reply
+from covel_desktop.home.routing import BUILTIN_TARGET
+from covel_desktop.i18n import listing, tr
+from covel_desktop.playground.question_sets import examples, open_set, read_set
+from covel_desktop.playground.readings import call_notes, read_answers
+
+_EXAMPLE = "example:"
+
+
+def run(arguments: Namespace) -> int:
+    request = _request(arguments.file)
+    home, builtin = Home.read(arguments.home), BuiltinModel()
+    if arguments.model == BUILTIN_TARGET:
+        install_model(builtin, home, arguments)
+    reply = asyncio.run(_ask(Gateway(home, builtin=builtin), request, arguments))
+    if not arguments.json:
+        show_reply(request, reply)
+        return 0
+    print_json(reply.result.to_json())
+    about_answers = [note for reading in read_answers(request, reply) for note in reading.notes]
+    for note in (*call_notes(reply), *about_answers):
+        say_note(note, stderr=True)
+    return 0
+
+
+async def _ask(
+    gateway: Gateway, request: EvaluationRequest, arguments: Namespace
+) -> Reply[EvaluationResult]:
+    async with gateway:
+        return await gateway.evaluate(
+            request.state,
+            request.questions,
+            purpose=arguments.purpose,
+            model=arguments.model,
+            fallback=not arguments.no_fallback,
+            timeout=arguments.timeout,
+        )
+
+
+def _request(source: str) -> EvaluationRequest:
+    if source == "-":
+        return read_set(sys.stdin.buffer, tr("Standard input")).request
+    if not source.startswith(_EXAMPLE):
+        return open_set(Path(source)).request
+    bundled = {_EXAMPLE + name: example for name, example in examples().items()}
+    if source not in bundled:
+        raise CovelError(
+            tr("There is no such example."),
+            tr("Name one of these: {choices}.", choices=listing([*bundled])),
+        )
+    return bundled[source].request

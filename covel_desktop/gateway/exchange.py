@@ -1,0 +1,151 @@
+"""One request to one model, and the reading of its reply."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import Any
+
+import httpx
+
+from covel_desktop.adapters.wire import WireRequest, wrong_answer
+from covel_desktop.contract.errors import Code, Kind
+from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
+from covel_desktop.contract.redaction import hide_keys, hide_quoted_key
+from covel_desktop.gateway import failures
+from covel_desktop.gateway.failures import ProviderFailure
+from covel_desktop.gateway.hooks import SentRequest
+from covel_desktop.home.models import Model
+from covel_desktop.home.snapshot import Home
+from covel_desktop.i18n import sentences, tr
+from covel_desktop.network.failures import explain_connection_failure
+from covel_desktop.network.transport import COMMON_HEADERS, CONNECT_SECONDS
+
+MAX_REPLY_BYTES = 256 * 2**20
+_MAX_ERROR_BYTES = 2**20
+_UNMISTAKABLE_KEY = 20
+_HEADERS = COMMON_HEADERS | {"content-type": "application/json"}
+_TIMEOUTS = {"timeout": {"connect": CONNECT_SECONDS}}
+
+
+class Exchange:
+    """Requests go straight to the transport: with no client, no redirect or cookie is possible."""
+
+    def __init__(
+        self,
+        transport: httpx.AsyncBaseTransport,
+        home: Home,
+        model: Model,
+        key: str | None,
+        wire: WireRequest,
+    ) -> None:
+        self._transport = transport
+        self._home = home
+        self._model = model
+        self._key = key
+        self._key_header = wire.key_header
+        credential = {wire.key_header: wire.key_prefix + key} if key else {}
+        self._request = httpx.Request(
+            "POST",
+            wire.url,
+            headers={**_HEADERS, **wire.headers, **credential},
+            content=compact_json(wire.body).encode(errors="backslashreplace"),
+            extensions=_TIMEOUTS,
+        )
+
+    @property
+    def provider(self) -> str:
+        return self._model.provider
+
+    def sent(self) -> SentRequest:
+        request, hide = self._request, self._home.hide_secrets
+        headers = {n: hide(v) for n, v in request.headers.items() if n != self._key_header}
+        body = self._home.hide_keys(request.content.decode()).encode()
+        return SentRequest(request.method, hide(str(request.url)), headers, body)
+
+    def redact(self, text: str) -> str:
+        return hide_quoted_key(self._home.hide_secrets(text), self._key)
+
+    async def read_json(self) -> dict[str, Any]:
+        async with self.open() as response:
+            content = await _read(response, MAX_REPLY_BYTES)
+        if len(content) > MAX_REPLY_BYTES:
+            raise failures.unreadable_reply(self.provider, is_web_page=False)
+        text = content.decode("utf-8-sig", errors="replace")
+        try:
+            # A server that echoes the key must not get it into a result or an export.
+            body = parse_json(self._hide_key(text), allow_repeats=True)
+        except JsonError:
+            raise failures.unreadable_reply(self.provider, failures.is_web_page(text)) from None
+        if not isinstance(body, dict):
+            raise wrong_answer(tr("It is not a JSON object."))
+        if body.get("answers") is None and isinstance(body.get("error"), dict):
+            raise self.failure(response, body)
+        return body
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[httpx.Response]:
+        """A successful response, still unread. Leaving the block ends the request."""
+        try:
+            response = await self._transport.handle_async_request(self._request)
+        except httpx.HTTPError as error:
+            raise self._unreachable(error) from None
+        try:
+            if not response.is_success:
+                raise self.failure(response, await _error_body(response))
+            yield response
+        except httpx.DecodingError:
+            raise failures.unreadable_reply(self.provider, is_web_page=False) from None
+        except httpx.HTTPError:
+            raise failures.broken_reply(self.provider) from None
+        finally:
+            await response.aclose()
+
+    def failure(self, response: httpx.Response, body: Any) -> ProviderFailure:
+        return failures.status_failure(
+            self.provider, response.status_code, response.headers, body, self.redact
+        )
+
+    def _hide_key(self, text: str) -> str:
+        # Only a key too long to be a word, such as a local server's "not-needed", that an option
+        # or a model could also be named.
+        if self._key and len(self._key) >= _UNMISTAKABLE_KEY:
+            return hide_keys(text, [self._key])
+        return text
+
+    def _unreachable(self, error: httpx.HTTPError) -> ProviderFailure:
+        why = explain_connection_failure(error)
+        where = tr(
+            "Could not reach {provider} at {address}.",
+            provider=self.provider,
+            address=self._model.shown_url,
+        )
+        failure = ProviderFailure(
+            sentences(where, why.reason),
+            why.advice,
+            code=Code.PROVIDER_ERROR,
+            kind=Kind.TIMEOUT if why.timed_out else Kind.UNREACHABLE,
+        )
+        failure.retriable = why.refused_or_dropped
+        return failure
+
+
+async def _read(response: httpx.Response, limit: int) -> bytearray:
+    """The body, or a little more than the limit."""
+    content = bytearray()
+    async with aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
+        async for chunk in chunks:
+            content += chunk
+            if len(content) > limit:
+                break
+    return content
+
+
+async def _error_body(response: httpx.Response) -> Any:
+    """JSON, else text. The status alone decides the failure, so a broken body is just empty."""
+    try:
+        text = (await _read(response, _MAX_ERROR_BYTES)).decode("utf-8-sig", errors="replace")
+    except httpx.HTTPError:
+        return ""
+    try:
+        return parse_json(text, allow_repeats=True)
+    except JsonError:
+        return text

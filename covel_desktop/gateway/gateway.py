@@ -1,0 +1,219 @@
+"""The one way through which every question reaches a model."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Self
+
+from covel_desktop.adapters.evaluation.base import EvaluationAdapter
+from covel_desktop.adapters.registry import Adapter, standard_adapters
+from covel_desktop.adapters.text.base import TextAdapter
+from covel_desktop.adapters.wire import Endpoint, WireRequest
+from covel_desktop.builtin.model import BuiltinModel
+from covel_desktop.contract.answers import EvaluationResult, TextResult
+from covel_desktop.contract.errors import CovelError, Kind
+from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import EVALUATION, TEXT
+from covel_desktop.contract.questions import EvaluationRequest, parse_request
+from covel_desktop.gateway.call import Call, Candidate, Prepared, Reply, Result
+from covel_desktop.gateway.hooks import Hooks
+from covel_desktop.gateway.limits import Limits, retries_disabled
+from covel_desktop.gateway.readiness import check_ready
+from covel_desktop.home.models import Model
+from covel_desktop.home.routing import (
+    BUILTIN_TARGET,
+    Hop,
+    find_model,
+    purpose_chain,
+    require_output,
+)
+from covel_desktop.home.snapshot import Home
+from covel_desktop.i18n import sentences, tr
+
+if TYPE_CHECKING:
+    import httpx
+
+    from covel_desktop.gateway.exchange import Exchange
+
+Connect = Callable[[WireRequest], "Exchange"]
+Prepare = Callable[[Model, Connect], Prepared[Result]]
+
+
+class Gateway:
+    """Use it as an async context manager. Assign to `home` to follow a change to the files."""
+
+    def __init__(
+        self,
+        home: Home,
+        *,
+        hooks: Iterable[Hooks] = (),
+        limits: Limits | None = None,
+        builtin: BuiltinModel | None = None,
+        transport: "httpx.AsyncBaseTransport | None" = None,
+    ) -> None:
+        self.home = home
+        self.hooks = list(hooks)
+        self.builtin = builtin or BuiltinModel()
+        self._limits = limits or (
+            Limits(retries=0) if retries_disabled(home.environment) else Limits()
+        )
+        self._adapters = standard_adapters()
+        self._transport = transport
+        self._opening = asyncio.Lock()
+
+    def register(self, protocol: str, adapter: Adapter) -> None:
+        """Add the adapter for a protocol, or replace it."""
+        self._adapters[protocol] = adapter
+
+    async def evaluate(
+        self,
+        state: Any,
+        questions: Mapping[str, Any],
+        *,
+        purpose: str | None = None,
+        model: str | None = None,
+        fallback: bool = True,
+        timeout: float | None = None,
+    ) -> Reply[EvaluationResult]:
+        """Ask a purpose (or preset ID), or exactly one `model`. Cancel the task to cancel it."""
+        request = parse_request({"state": state, "questions": questions})
+        if model == BUILTIN_TARGET and purpose is None:
+            return await self._ask_builtin(request, timeout)
+        chain = self._route(purpose, model, fallback, EVALUATION)
+        return await self._call(chain, partial(self._prepare_evaluation, request), timeout)
+
+    async def generate_text(
+        self,
+        prompt: str,
+        *,
+        purpose: str | None = None,
+        model: str | None = None,
+        fallback: bool = True,
+        timeout: float | None = None,
+        max_tokens: int = 1024,
+    ) -> Reply[TextResult]:
+        if model == BUILTIN_TARGET:
+            raise CovelError(
+                tr("{model} does not write text.", model=model), tr("Choose a text model.")
+            )
+        chain = self._route(purpose, model, fallback, TEXT)
+        return await self._call(chain, partial(self._prepare_text, prompt, max_tokens), timeout)
+
+    async def warm_up(self) -> "httpx.AsyncBaseTransport":
+        """Load the HTTP stack off the event loop. A call does it too, if nobody has."""
+        async with self._opening:
+            if self._transport is None:
+                await asyncio.to_thread(import_module, "covel_desktop.gateway.text_stream")
+                from covel_desktop.network.transport import open_transport
+
+                self._transport = await open_transport(lambda: self.home.config.proxy)
+        return self._transport
+
+    async def close(self) -> None:
+        self.builtin.close()
+        if self._transport is not None:
+            await self._transport.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _route(
+        self, purpose: str | None, target: str | None, fallback: bool, output: str
+    ) -> list[Hop]:
+        if target is None:
+            return purpose_chain(self.home, purpose, output)[: None if fallback else 1]
+        if purpose is not None:
+            raise CovelError(tr("Name a purpose or a model, not both."))
+        model = find_model(self.home, target)
+        require_output(model, output)
+        return [Hop(model)]
+
+    async def _call(
+        self, chain: list[Hop], prepare: Prepare[Result], timeout: float | None
+    ) -> Reply[Result]:
+        # One snapshot for the whole call, so that a key and an address always belong together.
+        home = self.home
+        transport = self._transport or await self.warm_up()
+        from covel_desktop.gateway.exchange import Exchange
+
+        def checked(model: Model) -> Prepared[Result]:
+            return prepare(
+                model, partial(Exchange, transport, home, model, check_ready(home, model))
+            )
+
+        candidates = [
+            Candidate(
+                hop.purpose,
+                hop.model.provider,
+                hop.model.model_id,
+                hop.model.protocol,
+                partial(checked, hop.model),
+                account=(hop.model.provider_id, hop.model.base_url, home.key_for(hop.model)),
+            )
+            for hop in chain
+        ]
+        seconds = self._limits.seconds if timeout is None else timeout
+        return await Call[Result](self._limits, self.hooks, seconds).run(candidates)
+
+    def _prepare_evaluation(
+        self, request: EvaluationRequest, model: Model, connect: Connect
+    ) -> Prepared[EvaluationResult]:
+        adapter, endpoint = self._adapters.get(model.protocol), _endpoint(model)
+        if not isinstance(adapter, EvaluationAdapter):
+            raise _no_adapter(model)
+        exchange = connect(adapter.encode(endpoint, request))
+
+        async def send() -> tuple[EvaluationResult, list[Note]]:
+            try:
+                result = adapter.decode(endpoint, request, await exchange.read_json())
+            except CovelError as error:
+                if error.kind is Kind.NOT_FOUND:
+                    error.advice = sentences(error.advice, adapter.not_found_advice())
+                raise
+            return result, list(adapter.notes(endpoint, request, result))
+
+        return Prepared(send, exchange.sent)
+
+    def _prepare_text(
+        self, prompt: str, max_tokens: int, model: Model, connect: Connect
+    ) -> Prepared[TextResult]:
+        from covel_desktop.gateway.text_stream import read_text
+
+        adapter = self._adapters.get(model.protocol)
+        if not isinstance(adapter, TextAdapter):
+            raise _no_adapter(model)
+        exchange = connect(adapter.encode(_endpoint(model), prompt, max_tokens))
+
+        async def send() -> tuple[TextResult, list[Note]]:
+            return await read_text(exchange, adapter, model.model_id), []
+
+        return Prepared(send, exchange.sent)
+
+    async def _ask_builtin(
+        self, request: EvaluationRequest, timeout: float | None
+    ) -> Reply[EvaluationResult]:
+        async def send() -> tuple[EvaluationResult, list[Note]]:
+            result = await self.builtin.evaluate(request)
+            return result, list(self.builtin.notes(request, result))
+
+        name = self.builtin.folder.manifest.repository
+        candidate = Candidate(None, BUILTIN_TARGET, name, None, lambda: Prepared(send))
+        # The game's time budget is for providers; a slow computer may need longer.
+        return await Call[EvaluationResult](self._limits, self.hooks, timeout).run([candidate])
+
+
+def _endpoint(model: Model) -> Endpoint:
+    if not model.model_id.strip():
+        raise CovelError(tr("Enter at least one model ID."))
+    return Endpoint(model.provider, model.base_url, model.model_id)
+
+
+def _no_adapter(model: Model) -> CovelError:
+    return CovelError(
+        tr("This app does not speak the protocol {protocol}.", protocol=model.protocol),
+        tr("It can be called only from inside the game."),
+    )

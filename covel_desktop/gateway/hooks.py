@@ -1,0 +1,46 @@
+"""What an observer of calls gets to see. No key is ever among it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from covel_desktop.contract.errors import CovelError, Outcome
+
+
+@dataclass(frozen=True)
+class Attempt:
+    number: int
+    """From 1, counted across the whole call."""
+    purpose: str | None
+    provider: str
+    model: str
+    protocol: str | None
+    """None for the built-in model."""
+    is_fallback: bool
+
+
+@dataclass(frozen=True)
+class SentRequest:
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body: bytes
+
+
+@dataclass(frozen=True)
+class AttemptEnd:
+    outcome: Outcome
+    seconds: float
+    error: CovelError | None = None
+
+
+class Hooks:
+    """Override any of these. They run on the event loop, and an error in one is only logged."""
+
+    def attempt_started(self, attempt: Attempt) -> None:
+        pass
+
+    def request_sent(self, attempt: Attempt, request: SentRequest) -> None:
+        pass
+
+    def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:
+        pass

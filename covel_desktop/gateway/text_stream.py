@@ -1,0 +1,72 @@
+"""Reading a streamed text reply to its end."""
+
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+import httpx
+from httpx_sse import EventSource
+
+from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent
+from covel_desktop.adapters.wire import refusal
+from covel_desktop.contract.answers import TextResult, Usage
+from covel_desktop.contract.jsontext import JsonError, parse_json
+from covel_desktop.gateway import failures
+from covel_desktop.gateway.exchange import Exchange
+from covel_desktop.gateway.failures import ProviderFailure
+
+
+@dataclass
+class _Received:
+    model: str
+    pieces: list[str] = field(default_factory=list)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    finish: Finish | None = None
+
+    def add(self, event: TextEvent) -> None:
+        if event.text:
+            self.pieces.append(event.text)
+        self.model = event.model or self.model
+        self.input_tokens = event.input_tokens or self.input_tokens
+        self.output_tokens = event.output_tokens or self.output_tokens
+        self.finish = self.finish or event.finish
+
+
+async def read_text(exchange: Exchange, adapter: TextAdapter, model: str) -> TextResult:
+    received = _Received(model)
+    try:
+        async with exchange.open() as response:
+            await _read_events(exchange, response, adapter, received)
+        if received.finish is None:
+            raise failures.broken_reply(exchange.provider)
+    except ProviderFailure as failure:
+        if received.pieces:
+            # Output has been paid for; the game neither retries nor falls back after that.
+            failure.retriable = failure.falls_back = False
+        raise
+    if received.finish is Finish.REFUSED:
+        raise refusal()
+    return TextResult(
+        provider=exchange.provider,
+        model=received.model,
+        text="".join(received.pieces),
+        usage=Usage(input_tokens=received.input_tokens, output_tokens=received.output_tokens),
+        cut_short=received.finish is Finish.CUT_SHORT,
+    )
+
+
+async def _read_events(
+    exchange: Exchange, response: httpx.Response, adapter: TextAdapter, received: _Received
+) -> None:
+    content_type = response.headers.get("content-type", "")
+    if "text/event-stream" not in content_type:
+        raise failures.unreadable_reply(exchange.provider, "html" in content_type)
+    async with aclosing(EventSource(response).aiter_sse()) as events:
+        async for message in events:
+            try:
+                event = adapter.decode(parse_json(message.data, allow_repeats=True))
+            except JsonError:
+                continue  # Keep-alives and "[DONE]" are not JSON.
+            if event.error:
+                raise exchange.failure(response, {"error": event.error})
+            received.add(event)

@@ -1,0 +1,1 @@
+"""Everything that would go wrong in play."""

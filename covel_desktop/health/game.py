@@ -1,0 +1,39 @@
+"""Whether Covel is running on a home."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from covel_desktop.home.snapshot import Home
+
+_PROBE_SECONDS = 2
+
+
+def last_port(home: Home) -> int | None:
+    """The port that the game last listened on. The file stays after it exits."""
+    with suppress(OSError, ValueError):
+        port = int((home.folder / home.config.data_root / "server.port").read_bytes()[:16])
+        return port if 0 < port < 2**16 else None
+    return None
+
+
+async def is_game_running(home: Home) -> bool:
+    port = last_port(home)
+    if port is None:
+        return False
+    return await asyncio.to_thread(_serves_home, port, home.folder)
+
+
+def _serves_home(port: int, folder: Path) -> bool:
+    # The standard client is enough for one plain loopback GET, and far quicker to import.
+    import http.client
+    import json
+
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=_PROBE_SECONDS)
+    try:
+        connection.request("GET", "/api/config/info")
+        return Path(json.loads(connection.getresponse().read(2**20))["covelHome"]).samefile(folder)
+    except (OSError, ValueError, KeyError, TypeError, http.client.HTTPException):
+        return False
+    finally:
+        connection.close()

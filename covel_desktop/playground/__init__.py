@@ -1,0 +1,1 @@
+"""Writing questions and reading answers, apart from how they are shown."""

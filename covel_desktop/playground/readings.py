@@ -1,0 +1,161 @@
+"""A reply as people read it. The window's charts and the command line's bars both draw this."""
+
+from dataclasses import dataclass
+
+from covel_desktop.contract.answers import (
+    Answer,
+    BooleanAnswer,
+    ChoiceAnswer,
+    EvaluationResult,
+    ScoreAnswer,
+)
+from covel_desktop.contract.jsontext import as_text
+from covel_desktop.contract.notes import Note
+from covel_desktop.contract.questions import BooleanQuestion, EvaluationRequest, Question
+from covel_desktop.gateway.call import Reply
+from covel_desktop.i18n import mark, sentences, tr, tr_count
+
+TYPE_LABELS = {"choice": mark("Choice"), "score": mark("Score"), "boolean": mark("Yes / no")}
+
+# Providers round to two decimals after choosing, so a choice may trail the top by this much.
+_ROUNDING_GAP = 0.0101
+
+
+@dataclass(frozen=True)
+class Bar:
+    key: str
+    description: str
+    probability: float | None
+    is_answer: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    instructions: str
+    answer: Answer
+    headline: str
+    bars: list[Bar]
+    """Options from likeliest down, or levels from 0. Empty for a boolean."""
+    confidence: float | None
+    notes: list[Note]
+
+
+def percent(probability: float) -> str:
+    """Never rounds a small chance to none, or a large one to certainty."""
+    if 0 < probability < 0.001:
+        return "<0.1%"
+    if 0.999 < probability < 1:
+        return ">99.9%"
+    return f"{probability * 100:.1f}".removesuffix(".0") + "%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return tr("{number:.0f} ms", number=seconds * 1000)
+    return tr("{number:.1f} s", number=seconds)
+
+
+def confidence_text(confidence: float) -> str:
+    return tr("Provider's confidence: {value:g} (not a probability)", value=round(confidence, 3))
+
+
+def call_facts(reply: Reply[EvaluationResult]) -> list[str]:
+    attempt, usage = reply.attempt, reply.result.usage
+    facts = [reply.result.provider]
+    if attempt.purpose is not None:
+        facts.append(tr("purpose “{purpose}”", purpose=attempt.purpose))
+    facts.append(duration(reply.latency))
+    if attempt.number > 1:
+        total = duration(reply.elapsed)
+        facts.append(
+            tr_count(
+                "{count} try, {total} in all",
+                "{count} tries, {total} in all",
+                attempt.number,
+                total=total,
+            )
+        )
+    if usage.input_tokens or usage.output_tokens:
+        facts.append(
+            tr(
+                "tokens: {read:,} in, {written:,} out",
+                read=usage.input_tokens,
+                written=usage.output_tokens,
+            )
+        )
+    else:
+        facts.append(tr("tokens not reported"))
+    return facts
+
+
+def call_notes(reply: Reply[EvaluationResult]) -> list[Note]:
+    notes = [note for note in reply.notes if note.question is None]
+    if not reply.attempt.is_fallback:
+        return notes
+    lead = tr("The fallback “{purpose}” answered.", purpose=reply.attempt.purpose)
+    return [Note(sentences(lead, *(error.message for _, error in reply.failures))), *notes]
+
+
+def read_answers(request: EvaluationRequest, reply: Reply[EvaluationResult]) -> list[Reading]:
+    notes: dict[str | None, list[Note]] = {}
+    for note in reply.notes:
+        notes.setdefault(note.question, []).append(note)
+    readings = []
+    for name, question in request.questions.items():
+        answer = reply.result.answers[name]
+        bars = _bars(question, answer)
+        readings.append(
+            Reading(
+                name,
+                "" if question.instructions is None else as_text(question.instructions),
+                answer,
+                _headline(answer, bars),
+                bars,
+                reply.result.confidence(name),
+                [*_oddities(name, answer), *notes.get(name, [])],
+            )
+        )
+    return readings
+
+
+def _bars(question: Question, answer: Answer) -> list[Bar]:
+    if isinstance(question, BooleanQuestion) or isinstance(answer, BooleanAnswer):
+        return []
+    # A score counts as its level rounded half up.
+    chosen = answer.choice if isinstance(answer, ChoiceAnswer) else str(int(answer.score + 0.5))
+    given = answer.probabilities or {}
+    bars = [
+        Bar(key, "" if text is None else as_text(text), given.get(key), key == chosen)
+        for key, text in question.outcomes.items()
+    ]
+    if isinstance(answer, ChoiceAnswer):
+        bars.sort(key=lambda bar: (-(bar.probability or 0), not bar.is_answer))
+    return bars
+
+
+def _headline(answer: Answer, bars: list[Bar]) -> str:
+    if isinstance(answer, BooleanAnswer):
+        return tr("Yes") if answer.probability >= 0.5 else tr("No")
+    if isinstance(answer, ScoreAnswer):
+        return tr(
+            "{score:g} on a scale of 0–{top}", score=round(answer.score, 2), top=len(bars) - 1
+        )
+    return answer.choice
+
+
+def _oddities(name: str, answer: Answer) -> list[Note]:
+    """Answers are shown as they came, so whatever looks wrong in one is said beside it."""
+    if isinstance(answer, BooleanAnswer):
+        return []
+    if answer.probabilities is None:
+        return [Note(tr("The provider gave no probabilities for this answer."), name, False)]
+    top = max(answer.probabilities.values())
+    if top == 0:
+        return [Note(tr("Every probability came back as 0, so they tell you nothing."), name)]
+    if (
+        isinstance(answer, ChoiceAnswer)
+        and top - answer.probabilities[answer.choice] > _ROUNDING_GAP
+    ):
+        return [Note(tr("The provider chose an option that is not its likeliest one."), name)]
+    return []
