@@ -19,6 +19,9 @@ Checkpoint = Callable[[], None]
 """Called between steps; it raises to abandon the work."""
 
 _WORD_TABLE = "deberta.embeddings.word_embeddings.weight"
+# NumPy has no erf. erf(x/√2) ≈ tanh(x·P(x²)) for this least-squares P, highest power first, which
+# keeps GELU within 4e-6 of the exact one. The usual two-term P moves the logits by 0.03.
+_ERF_SERIES = (1.1223055e-06, -3.06143e-05, -0.00012486414, 0.03646934, 0.79782734)
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,8 @@ class Deberta:
 
         def against(tokens: Floats, positions: Floats, token_index: NDArray[Any]) -> Floats:
             products: Floats = tokens @ positions[:, band].swapaxes(1, 2)
-            return products.reshape(self._heads, -1).take(token_index * width + rows, axis=1)
+            cells: NDArray[np.intp] = token_index * width + rows
+            return products.reshape(self._heads, -1).take(cells, axis=1)
 
         scores = queries @ keys.swapaxes(1, 2)
         scores += against(queries, layer.position_keys, i)
@@ -180,10 +184,13 @@ def _relative_rows(max_tokens: int, buckets: int) -> NDArray[np.intp]:
 
 
 def _gelu(inputs: Floats) -> Floats:
-    """The tanh form, since NumPy has no erf; in place, since the array is large."""
-    curve = inputs * inputs
-    curve *= 0.044715 * math.sqrt(2 / math.pi)
-    curve += math.sqrt(2 / math.pi)
+    """In place where it can be, since the array is large."""
+    squares = inputs * inputs
+    curve = squares * _ERF_SERIES[0]
+    for coefficient in _ERF_SERIES[1:-1]:
+        curve += coefficient
+        curve *= squares
+    curve += _ERF_SERIES[-1]
     curve *= inputs
     np.tanh(curve, out=curve)
     curve += 1

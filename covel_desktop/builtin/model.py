@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 PROVIDER = "builtin"
 HUB = "https://huggingface.co"
+SUGGESTED_MIRROR = "https://hf-mirror.com"
+"""A third party's, for mainland China. It is used only when the user picks it."""
 
 # Past about a paragraph, it says yes to nearly every statement.
 _LONG_STATE_TOKENS = 100

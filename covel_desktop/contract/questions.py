@@ -135,6 +135,7 @@ class ScoreQuestion(_Part):
 
 
 Question = BooleanQuestion | ChoiceQuestion | ScoreQuestion
+QuestionType = Literal["choice", "score", "boolean"]
 
 
 class EvaluationRequest(_Part):

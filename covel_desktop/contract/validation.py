@@ -25,6 +25,7 @@ _FINDINGS = {
     "greater_than_equal": mark("This must be at least {ge}."),
     "literal_error": mark("This must be one of: {expected}."),
 }
+_OTHER_FINDING = mark("This value is not allowed.")
 
 
 def findings(error: ValidationError) -> Iterator[tuple[Place, str]]:
@@ -44,4 +45,4 @@ def _explain(finding: ErrorDetails) -> str:
         return str(context["error"])
     if "expected" in context:
         context = {"expected": context["expected"].replace(" or ", ", ").replace("'", "")}
-    return tr(_FINDINGS.get(finding["type"], mark("This value is not allowed.")), **context)
+    return tr(_FINDINGS.get(finding["type"], _OTHER_FINDING), **context)

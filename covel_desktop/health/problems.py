@@ -35,16 +35,21 @@ def find_problems(home: Home) -> list[Problem]:
     return [replace(problem, text=home.hide_keys(problem.text)) for problem in problems]
 
 
+def why_unusable(home: Home, purpose: Purpose) -> str | None:
+    """Why a call to the purpose's model would fail before it is sent."""
+    if purpose.model and not purpose.binding_fault and not purpose.model.plugin_source:
+        try:
+            check_ready(home, purpose.model)
+        except CovelError as error:
+            return error.message
+    return None
+
+
 def _call_problems(home: Home, purpose: Purpose) -> Iterator[Problem]:
-    model = purpose.model
-    if model is None or purpose.binding_fault or model.plugin_source:
-        return
-    try:
-        check_ready(home, model)
-    except CovelError as error:
+    if purpose.model and (why := why_unusable(home, purpose)):
         # The game's own environment may hold a key that ours does not.
-        severity = Severity.WARNING if home.lacks_key(model) else Severity.ERROR
-        text = tr("“{purpose}” cannot be used. {why}", purpose=purpose.name, why=error.message)
+        severity = Severity.WARNING if home.lacks_key(purpose.model) else Severity.ERROR
+        text = tr("“{purpose}” cannot be used. {why}", purpose=purpose.name, why=why)
         yield Problem(severity, text, purpose=purpose.name)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from covel_desktop.contract import protocols
+from covel_desktop.contract.address import is_loopback
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
 from covel_desktop.contract.redaction import HIDDEN
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
@@ -13,6 +14,7 @@ from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.presets import default_protocol, find_preset
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.home.schema import Connection
+from covel_desktop.i18n import tr
 
 PRESET_PREFIX = "slot-"
 
@@ -54,6 +56,11 @@ class Model:
         return normalise_id(self.provider)
 
     @property
+    def toml_purpose(self) -> str | None:
+        """The purpose whose table defines it; None for a local model."""
+        return None if self.source is Source.SETTINGS else self.ref.removeprefix(PRESET_PREFIX)
+
+    @property
     def label(self) -> str:
         return self.name or self.model_id
 
@@ -88,12 +95,38 @@ class Provider:
         return [model for model in self.models if model.source is not Source.SETTINGS]
 
     @property
+    def is_local(self) -> bool:
+        """Whether all its models run on this computer, where no key is needed."""
+        return all(is_loopback(model.base_url) for model in self.models) and bool(self.models)
+
+    @property
     def default_url(self) -> str:
         """Where a connection with no address goes, and the one place an environment key may."""
         if base := self.base_models:
             return base[0].base_url
-        preset = find_preset((self.connection and self.connection.provider) or self.id)
+        preset = find_preset(self.family)
         return preset.base_url if preset else ""
+
+    @property
+    def family(self) -> str:
+        """The ID that built-in defaults are looked up by."""
+        return (self.connection and self.connection.provider) or self.id
+
+    @property
+    def protocol(self) -> str:
+        """What a local model with no protocol of its own gets."""
+        if self.connection:
+            return self.connection.protocol or default_protocol(self.family)
+        return self.models[0].protocol if self.models else default_protocol(self.id)
+
+
+def source_label(source: Source) -> str:
+    labels = {
+        Source.TOML: tr("From llm.toml"),
+        Source.SETTINGS: tr("Local"),
+        Source.DEFAULT: tr("Game default"),
+    }
+    return labels[source]
 
 
 def infer_tag(output: Iterable[str]) -> str:
@@ -118,14 +151,8 @@ def collect_providers(
             base_url = connection.base_url.strip() or provider.default_url
             inherited = provider.base_models if not connection.base_url.strip() else []
             shown_url = inherited[0].shown_url if inherited else show(base_url)
-            provider.models += _local_models(provider_id, connection, base_url, shown_url)
+            provider.models += list(_local_models(provider, connection, base_url, shown_url))
     return dict(sorted(providers.items()))
-
-
-def connection_protocol(connection: Connection) -> str:
-    return connection.protocol or default_protocol(
-        connection.provider or normalise_id(connection.id)
-    )
 
 
 def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
@@ -150,15 +177,14 @@ def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
 
 
 def _local_models(
-    provider_id: str, connection: Connection, base_url: str, shown_url: str
+    provider: Provider, connection: Connection, base_url: str, shown_url: str
 ) -> Iterator[Model]:
-    inherited = connection_protocol(connection)
     for local in connection.models:
-        protocol = local.protocol or inherited
+        protocol = local.protocol or provider.protocol
         yield Model(
             ref=local.ref.strip(),
             source=Source.SETTINGS,
-            provider=provider_id,
+            provider=provider.id,
             model_id=local.model_id,
             base_url=base_url,
             shown_url=shown_url,

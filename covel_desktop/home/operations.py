@@ -9,8 +9,7 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import TEXT, describe_protocol, is_valid_protocol
 from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.keys_file import clean_key
-from covel_desktop.home.models import Provider, Source, connection_protocol
-from covel_desktop.home.presets import default_protocol
+from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.provider_ids import key_variable, normalise_id
 from covel_desktop.home.routing import BUILTIN_TARGET, find_model
 from covel_desktop.home.schema import BINDINGS, CONNECTIONS, PARAMETERS
@@ -43,7 +42,7 @@ def add_provider(
             )
         _check_text(provider_id, "provider")
         provider = edit.home.providers.get(provider_id) or Provider(provider_id)
-        chosen = protocol or default_protocol(provider_id)
+        chosen = protocol or provider.protocol
         if provider.connection is None:
             _open_connection(edit, provider, address, chosen)
         elif address.strip().rstrip("/") not in ("", _address_of(provider).rstrip("/")):
@@ -55,8 +54,7 @@ def add_provider(
         refs = _add_models(edit, provider, model_ids, protocol)
         if saved_key := clean_key(key):
             edit.keys[key_variable(provider_id)] = saved_key
-        if provider.connection is None or protocol:
-            _bind_first_text_model(edit, refs[0], chosen)
+        _bind_first_text_model(edit, refs[0], chosen)
 
     return Operation(tr("Added {name}", name=provider_id), apply)
 
@@ -67,7 +65,7 @@ def add_models(provider_id: str, model_ids: list[str], *, protocol: str = "") ->
     def apply(edit: Edit) -> None:
         provider = _provider(edit, provider_id)
         if provider.connection is None:
-            _open_connection(edit, provider, "", provider.models[0].protocol)
+            _open_connection(edit, provider, "", provider.protocol)
         _add_models(edit, provider, model_ids, protocol)
 
     return Operation(tr("Added {name}", name=listing(model_ids[:3])), apply)
@@ -204,8 +202,7 @@ def _add_models(edit: Edit, provider: Provider, model_ids: list[str], protocol: 
     if protocol and not is_valid_protocol(protocol):
         raise CovelError(tr("Covel does not know this protocol."), place=("protocol",))
     connection = _connection(edit, provider.id)
-    saved = provider.connection
-    inherited = connection_protocol(saved) if saved else connection["protocol"]
+    inherited = connection.get("protocol") or provider.protocol
     override = {"protocol": protocol} if protocol not in ("", inherited) else {}
     plain = {
         model["modelId"]: model

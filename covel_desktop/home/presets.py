@@ -6,7 +6,7 @@ from functools import cache
 
 from covel_desktop.bundled import RESOURCES
 from covel_desktop.contract.address import is_loopback
-from covel_desktop.contract.protocols import OPENAI_CHAT
+from covel_desktop.contract.protocols import OPENAI_CHAT, TYPESAFE_SYSTEM_ONE
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ def presets() -> dict[str, Preset]:
 
 def find_preset(provider: str) -> Preset | None:
     return presets().get(provider.strip().lower())
+
+
+def evaluation_protocol(provider: str) -> str:
+    """The one to preselect. It goes by the provider's ID, never by its address."""
+    preset = find_preset(provider)
+    return (preset and preset.evaluation_protocol) or TYPESAFE_SYSTEM_ONE.id
 
 
 def default_protocol(provider: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import EVALUATION
-from covel_desktop.home.models import PRESET_PREFIX, Model, Source
+from covel_desktop.home.models import Model, Source
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE, Purpose
 from covel_desktop.home.snapshot import Home
@@ -28,9 +28,7 @@ def purpose_chain(home: Home, name: str | None, output: str) -> list[Hop]:
     name = _default_purpose(home, output) if name is None else name
     purpose = home.purpose(name)
     if not purpose.binding and name in home.models:
-        model = home.models[name]
-        owner = None if model.source is Source.SETTINGS else name.removeprefix(PRESET_PREFIX)
-        first = Hop(model, owner)
+        first = Hop(home.models[name], home.models[name].toml_purpose)
     elif purpose.model and not purpose.binding_fault:
         first = Hop(purpose.model, name)
     else:

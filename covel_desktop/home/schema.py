@@ -187,8 +187,10 @@ MULTIPLIERS = "llm.providerPriceMultipliers"
 class ModelSettings(_Rules):
     """The entries of settings.json that are about models."""
 
-    connections: list[Connection] = Field(default=[], alias=CONNECTIONS)
-    bindings: dict[str, Binding] = Field(default={}, alias=BINDINGS)
-    parameters: dict[str, ParameterOverride] = Field(default={}, alias=PARAMETERS)
-    capabilities: dict[str, CapabilityOverride] = Field(default={}, alias=CAPABILITIES)
-    multipliers: dict[str, Annotated[Number, Field(gt=0)]] = Field(default={}, alias=MULTIPLIERS)
+    connections: list[Connection] = Field(default=[], validation_alias=CONNECTIONS)
+    bindings: dict[str, Binding] = Field(default={}, validation_alias=BINDINGS)
+    parameters: dict[str, ParameterOverride] = Field(default={}, validation_alias=PARAMETERS)
+    capabilities: dict[str, CapabilityOverride] = Field(default={}, validation_alias=CAPABILITIES)
+    multipliers: dict[str, Annotated[Number, Field(gt=0)]] = Field(
+        default={}, validation_alias=MULTIPLIERS
+    )

@@ -50,9 +50,11 @@ class HomeStore:
 
     def refresh(self) -> None:
         """Pick up outside edits."""
-        files = read_files(self.home.folder)
-        if files != self.home.files:
-            self._publish(Home(self.home.folder, files, self.home.environment))
+        if read_files(self.home.folder) != self.home.files:
+            self.reread()
+
+    def reread(self) -> None:
+        self._publish(Home.read(self.home.folder, self.home.environment))
 
     def apply(self, operation: Operation, *, key_may_travel: bool = False) -> Change | None:
         """Save the operation, or raise and change nothing. None means there was nothing to do."""

@@ -47,8 +47,14 @@ class RoutingTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         pool = self._pool(await self._route(request))
+        # httpx leaves a redirected request unread, which aiohttp would send as a chunked GET.
+        await request.aread()
         try:
             return await pool.handle_async_request(request)
+        except httpx.ConnectError as error:
+            if isinstance(error.__cause__, aiohttp.ClientProxyConnectionError):
+                raise httpx.ProxyError("The proxy cannot be reached") from error
+            raise
         except (
             aiohttp_socks.ProxyError,
             aiohttp_socks.ProxyConnectionError,

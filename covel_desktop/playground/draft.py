@@ -11,14 +11,13 @@ from covel_desktop.contract.questions import (
     BooleanQuestion,
     EvaluationRequest,
     Question,
+    QuestionType,
     RequestError,
     parse_request,
 )
 from covel_desktop.i18n import tr
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
-
-QuestionType = Literal["choice", "score", "boolean"]
 
 
 class Option(BaseModel):
@@ -36,6 +35,14 @@ class QuestionDraft(BaseModel):
     levels: list[str] = ["", "", ""]
     when_true: str = ""
     when_false: str = ""
+
+    def builtin_caveat(self) -> str:
+        """Where editing would not change the built-in model's answer."""
+        if self.type != "boolean":
+            return tr("The built-in model ignores the instructions; it reads only the rows below.")
+        if self.when_true.strip():
+            return tr("The built-in model reads only the “Yes” row.")
+        return tr("The built-in model ignores the “No” row.") if self.when_false.strip() else ""
 
 
 class Draft(BaseModel):

@@ -14,7 +14,8 @@ from covel_desktop.storage.failures import cannot_read
 FORMAT = 1
 MAX_MEGABYTES = 16
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030"]
+# With cp1252 among these, short GBK files are sometimes taken for it and silently garbled.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030"]
 
 
 @dataclass(frozen=True)

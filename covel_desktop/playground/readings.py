@@ -11,11 +11,20 @@ from covel_desktop.contract.answers import (
 )
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.notes import Note
-from covel_desktop.contract.questions import BooleanQuestion, EvaluationRequest, Question
+from covel_desktop.contract.questions import (
+    BooleanQuestion,
+    EvaluationRequest,
+    Question,
+    QuestionType,
+)
 from covel_desktop.gateway.call import Reply
 from covel_desktop.i18n import mark, sentences, tr, tr_count
 
-TYPE_LABELS = {"choice": mark("Choice"), "score": mark("Score"), "boolean": mark("Yes / no")}
+TYPE_LABELS: dict[QuestionType, str] = {
+    "choice": mark("Choice"),
+    "score": mark("Score"),
+    "boolean": mark("Yes / no"),
+}
 
 # Providers round to two decimals after choosing, so a choice may trail the top by this much.
 _ROUNDING_GAP = 0.0101
@@ -54,6 +63,10 @@ def duration(seconds: float) -> str:
     if seconds < 1:
         return tr("{number:.0f} ms", number=seconds * 1000)
     return tr("{number:.1f} s", number=seconds)
+
+
+def score_text(score: float) -> str:
+    return tr("Score: {score}", score=score)
 
 
 def confidence_text(confidence: float) -> str:

@@ -1,7 +1,6 @@
 """Who can be asked in the playground."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from covel_desktop.contract.protocols import EVALUATION, describe_protocol
 from covel_desktop.home.models import Model
@@ -10,41 +9,46 @@ from covel_desktop.home.routing import BUILTIN_TARGET
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
 
+BUILTIN_KEY = f"model:{BUILTIN_TARGET}"
+
 
 @dataclass(frozen=True)
 class Target:
-    kind: Literal["purpose", "model"]
-    name: str
+    key: str
+    """Names it in a saved draft."""
     label: str
+    purpose: str | None = None
+    model: str | None = None
     has_fallback: bool = False
 
-    @property
-    def key(self) -> str:
-        return f"{self.kind}:{self.name}"
 
-    @property
-    def is_builtin(self) -> bool:
-        return self.kind == "model" and self.name == BUILTIN_TARGET
+def purpose_key(name: str) -> str:
+    return f"purpose:{name}"
+
+
+def model_key(model: Model) -> str:
+    return f"model:{model.ref}"
 
 
 def evaluation_targets(home: Home) -> list[Target]:
     """Purposes, then models, then the built-in model; the first is the default."""
     purposes = [
-        Target("purpose", p.name, f"{p.name} → {p.model.label}", p.fallback is not None)
+        Target(purpose_key(p.name), f"{p.name} → {p.model.label}", p.name, None, bool(p.fallback))
         for p in home.purposes.values()
         if p.model and p.model.can(EVALUATION) and not p.binding_fault
     ]
-    purposes.sort(key=lambda target: target.name != DEFAULT_EVALUATION_PURPOSE)
-    distinct: dict[object, Model] = {}
-    for model in home.models.values():
-        if model.can(EVALUATION):
-            distinct.setdefault((model.target, model.name, model.base_url, model.protocol), model)
+    purposes.sort(key=lambda target: target.purpose != DEFAULT_EVALUATION_PURPOSE)
     models = [
-        Target("model", m.ref, f"{m.label} · {m.provider} · {describe_protocol(m.protocol).label}")
-        for m in distinct.values()
+        Target(model_key(m), _label(m), model=m.ref)
+        for m in home.models.values()
+        if m.can(EVALUATION)
     ]
-    return [
-        *purposes,
-        *models,
-        Target("model", BUILTIN_TARGET, tr("Built-in model (no key needed)")),
-    ]
+    builtin = Target(BUILTIN_KEY, tr("Built-in model (no key needed)"), model=BUILTIN_TARGET)
+    return [*purposes, *models, builtin]
+
+
+def _label(model: Model) -> str:
+    parts = [model.label, model.provider, describe_protocol(model.protocol).label]
+    if model.toml_purpose is not None:
+        parts.append(tr("as set for “{purpose}”", purpose=model.toml_purpose))
+    return " · ".join(parts)

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
 
+Theme = Literal["system", "light", "dark"]
+
 
 class Preferences(BaseModel):
     # Extra fields are a later release's; keep them.
@@ -16,7 +18,7 @@ class Preferences(BaseModel):
     format: Literal[1] = 1
     language: str | None = None
     """None follows the game, else the system."""
-    theme: Literal["system", "light", "dark"] = "system"
+    theme: Theme = "system"
     page: str | None = None
 
     @staticmethod

@@ -1,0 +1,1 @@
+"""The window. It shows and asks; every rule lives below it."""

@@ -1,0 +1,47 @@
+"""Starting and ending the window's process."""
+
+import asyncio
+import os
+import signal
+import sys
+from pathlib import Path
+
+os.environ["QT_API"] = "pyside6"
+
+import qasync
+from PySide6.QtWidgets import QApplication
+
+from covel_desktop.ui.icons import icon
+from covel_desktop.ui.shell.uncaught import catching_errors
+from covel_desktop.ui.shell.window import MainWindow
+from covel_desktop.ui.theme import prepare_style
+from covel_desktop.ui.workspace import Workspace
+
+
+def open_window(folder: Path) -> int:
+    if os.environ.get("QT_IM_MODULE", "").startswith("fcitx"):
+        # PySide6 ships no fcitx plugin, and fcitx also speaks the ibus protocol.
+        os.environ["QT_IM_MODULE"] = "ibus"
+    # Painting takes the interpreter lock often; a busy worker thread must hand it over quickly.
+    sys.setswitchinterval(0.001)
+    running = QApplication.instance()
+    application = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
+    application.setApplicationName("Covel Desktop")
+    application.setWindowIcon(icon("app"))
+    application.setQuitOnLastWindowClosed(False)
+    prepare_style(application)
+    with qasync.QEventLoop(application) as loop:
+        asyncio.set_event_loop(loop)
+        loop.run_until_complete(_show_until_closed(application, folder))
+    return 0
+
+
+async def _show_until_closed(application: QApplication, folder: Path) -> None:
+    workspace = Workspace(folder)
+    window = MainWindow(application, workspace)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: window.close())
+    with catching_errors(window, workspace):
+        window.show()
+        await window.closed.wait()
+        await workspace.close()

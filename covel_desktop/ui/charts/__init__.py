@@ -1,0 +1,1 @@
+"""Charts drawn with QPainter. Each one's numbers are also its accessible description."""

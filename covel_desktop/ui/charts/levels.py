@@ -1,0 +1,70 @@
+"""A score: a column for each level, and the score marked on the axis beneath."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QPen
+
+from covel_desktop.i18n import tr
+from covel_desktop.playground.readings import Bar, percent, score_text
+from covel_desktop.ui.charts.chart import CENTRE, Canvas, Chart, bar_colour, bar_tooltip, in_words
+from covel_desktop.ui.theme import SMALL, TIGHT, colours
+
+_PLOT_HEIGHT = 64
+_WIDEST_COLUMN = 56
+_AXIS_HEIGHT = 18
+
+
+class Levels(Chart):
+    def __init__(self, bars: list[Bar], score: float) -> None:
+        super().__init__(tr("Probability of each level"), f"{score_text(score)}; {in_words(bars)}")
+        self._bars = bars
+        self._score = score
+
+    @property
+    def _floor(self) -> int:
+        """With no distribution there are no columns, and only the axis is drawn."""
+        return 0 if self._bars[0].probability is None else self.line + _PLOT_HEIGHT
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self._floor + _AXIS_HEIGHT + 2 * self.line + TIGHT)
+
+    def draw(self, canvas: Canvas, exposed: QRectF) -> None:
+        theme, pitch, floor = colours(), self.width() / len(self._bars), self._floor
+        axis = floor + _AXIS_HEIGHT / 2
+        canvas.block(QRectF(pitch / 2, axis - 1, self.width() - pitch, 2), theme.outline)
+        for index, bar in enumerate(self._bars):
+            left, middle = index * pitch, (index + 0.5) * pitch
+            if bar.probability is not None:
+                height = bar.probability * _PLOT_HEIGHT
+                width = min(pitch - SMALL, _WIDEST_COLUMN)
+                canvas.block(
+                    QRectF(middle - width / 2, floor - height, width, height), bar_colour(bar)
+                )
+                # A figure may lean into its neighbours' margins rather than be cut.
+                figure = QRectF(
+                    left - SMALL, floor - height - self.line, pitch + 2 * SMALL, self.line
+                )
+                grow = -1 if pitch > 48 else -2.5
+                canvas.text(
+                    figure,
+                    percent(bar.probability),
+                    theme.text,
+                    CENTRE,
+                    strong=bar.is_answer,
+                    grow=grow,
+                )
+            canvas.block(QRectF(middle - 1, axis - 4, 2, 8), theme.outline)
+            number = QRectF(left + 2, floor + _AXIS_HEIGHT, pitch - 4, self.line)
+            canvas.text(number, bar.key, theme.text, CENTRE, strong=bar.is_answer, grow=-1)
+            canvas.text(
+                number.translated(0, self.line), bar.description, theme.muted, CENTRE, grow=-1
+            )
+        painter = canvas.painter
+        painter.setPen(QPen(QColor(theme.card), 2))
+        painter.setBrush(QColor(theme.text))
+        painter.drawEllipse(QPointF((self._score + 0.5) * pitch, axis), 6.5, 6.5)
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if 0 <= point.y() - self._floor <= _AXIS_HEIGHT:
+            return score_text(self._score)
+        index = int(point.x() / self.width() * len(self._bars))
+        return bar_tooltip(self._bars[min(index, len(self._bars) - 1)])

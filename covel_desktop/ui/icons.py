@@ -1,0 +1,27 @@
+"""The app's line icons, in colours that read well on both themes."""
+
+from functools import cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+from covel_desktop.bundled import RESOURCES
+
+NEUTRAL = "#7c8496"
+ACCENT = "#6b75ea"
+ON_ACCENT = "#ffffff"
+_OWN_COLOURS = {"info": ACCENT, "success": "#2a9d68", "warning": "#c4830e", "error": "#e0504a"}
+# Large enough to be scaled down, never up, at 300%.
+_PIXELS = 96
+
+
+@cache
+def icon(name: str, colour: str | None = None) -> QIcon:
+    drawing = (RESOURCES / "icons" / f"{name}.svg").read_bytes()
+    colour = colour or _OWN_COLOURS.get(name, NEUTRAL)
+    pixmap = QPixmap(_PIXELS, _PIXELS)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(drawing.replace(b"currentColor", colour.encode())).render(painter)
+    return QIcon(pixmap)

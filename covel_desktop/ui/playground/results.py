@@ -1,0 +1,103 @@
+"""The right-hand column: whatever the last run has come to."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from covel_desktop.contract.errors import CovelError, Kind
+from covel_desktop.gateway import Attempt, AttemptEnd, Hooks
+from covel_desktop.i18n import tr
+from covel_desktop.ui.theme import MEDIUM, SMALL
+from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.labels import Paragraph
+from covel_desktop.ui.widgets.layout import Card, Scroller, clear, column, fill
+from covel_desktop.ui.widgets.notices import Banner, EmptyState
+from covel_desktop.ui.workspace import Workspace
+
+_MENDED_UNDER_PROVIDERS = (Kind.AUTH, Kind.MISSING_KEY, Kind.NOT_FOUND, Kind.UNREACHABLE)
+_CARDS_A_FRAME = 4
+
+
+class RunProgress(Card, Hooks):
+    def __init__(self) -> None:
+        super().__init__(gap=SMALL)
+        self._doing = Paragraph()
+        self._last_failure = Paragraph(role="hint")
+        fill(self.body, self._doing, QProgressBar(textVisible=False, maximum=0), self._last_failure)
+        self.hide()
+
+    def begin(self) -> None:
+        self._doing.display(tr("Starting…"))
+        self._last_failure.display("")
+        self.show()
+
+    def attempt_started(self, attempt: Attempt) -> None:
+        if attempt.is_fallback:
+            self._doing.display(tr("Asking the fallback, {model}…", model=attempt.model))
+        else:
+            self._doing.display(tr("Asking {model}…", model=attempt.model))
+
+    def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:
+        if end.error:
+            text = tr("Try {number} failed. {why}", number=attempt.number, why=end.error.cause)
+            self._last_failure.display(text)
+
+
+class Results(Scroller):
+    def __init__(
+        self, workspace: Workspace, install: QWidget, load_example: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.progress = RunProgress()
+        self._failure = column()
+        self._stale = Banner("info")
+        self._answers = column(gap=MEDIUM)
+        self.invitation = EmptyState(
+            "playground",
+            tr("Probabilities appear here"),
+            tr("Write a state and a question, then press Ctrl+Enter."),
+            Button(tr("Load an example"), load_example, icon="examples"),
+        )
+        fill(
+            self.body,
+            install,
+            self.progress,
+            self._failure,
+            self._stale,
+            self._answers,
+            self.invitation,
+        )
+
+    @property
+    def is_blank(self) -> bool:
+        return self.progress.isHidden() and not (self._answers.count() or self._failure.count())
+
+    def begin(self) -> None:
+        clear(self._failure)
+        self.progress.begin()
+        self.verticalScrollBar().setValue(0)
+
+    async def show_answers(self, cards: Iterable[QWidget]) -> None:
+        self.progress.hide()
+        clear(self._answers)
+        for count, card in enumerate(cards, start=1):
+            self._answers.addWidget(card)
+            if count % _CARDS_A_FRAME == 0:
+                # A long result arrives over several frames, so that the window keeps moving.
+                await asyncio.sleep(0.001)
+
+    def show_failure(self, error: CovelError) -> None:
+        """The old answers go: beside a failure they would pass for new ones."""
+        clear(self._answers)
+        actions = []
+        if error.kind in _MENDED_UNDER_PROVIDERS:
+            open_providers = partial(self._workspace.page_requested.emit, "providers")
+            actions.append(Button(tr("Open Providers & Models"), open_providers))
+        self._failure.addWidget(Banner("error", error.cause, error.advice, *actions))
+
+    def mark_stale(self, is_stale: bool) -> None:
+        text = tr("These answers are from before your last change. Run again to update them.")
+        self._stale.display(text if is_stale and self._answers.count() else "")

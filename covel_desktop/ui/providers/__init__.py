@@ -1,0 +1,1 @@
+"""The Providers & Models screen."""

@@ -1,0 +1,95 @@
+"""The configured providers, one row each."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from covel_desktop.i18n import tr
+from covel_desktop.ui.theme import SMALL, colours
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+@dataclass(frozen=True)
+class ProviderRow:
+    id: str
+    label: str
+    summary: str
+    needs_attention: bool
+
+
+class ProviderList(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[ProviderRow] = []
+        self.setAccessibleName(tr("Providers"))
+        self.setUniformItemSizes(True)
+        self.setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setItemDelegate(_RowPainter(self))
+
+    def display(self, rows: list[ProviderRow], selected: str | None) -> None:
+        """Selects the first row if `selected` is not among them. It emits no signal."""
+        self.blockSignals(True)
+        if [row.id for row in rows] != [row.id for row in self.rows]:
+            self.clear()
+            self.addItems([row.label for row in rows])
+        self.rows = rows
+        self.setCurrentRow(next((i for i, row in enumerate(rows) if row.id == selected), 0))
+        self.blockSignals(False)
+        self.viewport().update()
+
+    def selected(self) -> str | None:
+        return self.rows[self.currentRow()].id if self.rows else None
+
+
+class _RowPainter(QStyledItemDelegate):
+    def __init__(self, owner: ProviderList) -> None:
+        super().__init__(owner)
+        self._owner = owner
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, 2 * option.fontMetrics.height() + 22)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, theme, area = (
+            self._owner.rows[index.row()],
+            colours(),
+            option.rect.adjusted(1, 1, -1, -1),
+        )
+        selected = QStyle.StateFlag.State_Selected in option.state
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if selected or QStyle.StateFlag.State_MouseOver in option.state:
+            painter.setBrush(QColor(theme.accent_soft if selected else theme.hover))
+            focused = selected and self._owner.hasFocus()
+            painter.setPen(QColor(theme.accent_text if focused else "transparent"))
+            painter.drawRoundedRect(area, 8, 8)
+
+        badge = QRect(area.left() + SMALL, area.center().y() - 15, 32, 32)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.accent if selected else theme.border))
+        painter.drawRoundedRect(badge, 8, 8)
+        strong = QFont(option.font)
+        strong.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(strong)
+        painter.setPen(QColor("white" if selected else theme.muted))
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, row.id[:2].upper())
+
+        small = QFont(option.font)
+        small.setPointSizeF(small.pointSizeF() - 1)
+        words = area.adjusted(badge.width() + 2 * SMALL + 2, SMALL - 1, -SMALL, 1 - SMALL)
+        summary_colour = theme.warning if row.needs_attention else theme.muted
+        for text, font, colour, edge in (
+            (row.label, option.font, theme.text, Qt.AlignmentFlag.AlignTop),
+            (row.summary, small, summary_colour, Qt.AlignmentFlag.AlignBottom),
+        ):
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            fitted = painter.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, words.width()
+            )
+            painter.drawText(words, edge, fitted)
+        painter.restore()

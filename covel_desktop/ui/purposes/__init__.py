@@ -1,0 +1,1 @@
+"""The Purposes screen."""

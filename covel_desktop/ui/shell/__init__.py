@@ -1,0 +1,1 @@
+"""What surrounds the screens: the window, its sidebar and its status strip."""

@@ -1,0 +1,122 @@
+"""The main window: a sidebar, one screen at a time, and a status strip."""
+
+import asyncio
+
+from PySide6.QtCore import QLibraryInfo, QSize, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+
+from covel_desktop.i18n import current_language, set_language
+from covel_desktop.storage.preferences import Theme
+from covel_desktop.ui.playground.page import PlaygroundPage
+from covel_desktop.ui.providers.page import ProvidersPage
+from covel_desktop.ui.purposes.page import PurposesPage
+from covel_desktop.ui.shell.sidebar import Sidebar
+from covel_desktop.ui.shell.status_strip import StatusStrip
+from covel_desktop.ui.theme import apply_theme
+from covel_desktop.ui.widgets.layout import column, row
+from covel_desktop.ui.widgets.page import Page
+from covel_desktop.ui.widgets.toast import Toast
+from covel_desktop.ui.workspace import Workspace
+
+_PAGES = {"providers": ProvidersPage, "purposes": PurposesPage, "playground": PlaygroundPage}
+_POLL_MILLISECONDS = 1000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, application: QApplication, workspace: Workspace) -> None:
+        super().__init__()
+        self.closed = asyncio.Event()
+        self._application = application
+        self._workspace = workspace
+        self._qt_words = QTranslator(self)
+        self.setWindowTitle("Covel Desktop")
+        self.setMinimumSize(960, 560)
+        self.resize(QSize(1240, 800).boundedTo(self.screen().availableSize() * 0.92))
+        self._apply_theme()
+        application.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        workspace.page_requested.connect(self._open_page)
+        workspace.playground_requested.connect(self._open_playground)
+        self._build()
+        # Polled: a file watcher loses a file that is replaced, and a folder that is not there yet.
+        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll.timeout.connect(workspace.store.refresh)
+        self._poll.start()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # Accepting would let Qt stop the loop before running calls have been ended.
+        event.ignore()
+        if self._finish_editing():
+            self._poll.stop()
+            self._workspace.attempt(self._workspace.preferences.save)
+            self.hide()
+            self.closed.set()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._toast.place()
+
+    def _build(self) -> None:
+        """Every visible string is read here, so a change of language builds it all again."""
+        workspace = self._workspace
+        self._application.removeTranslator(self._qt_words)
+        qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_words.load(f"qtbase_{current_language()}", qt_folder):
+            self._application.installTranslator(self._qt_words)
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self._sidebar = Sidebar(workspace.preferences.theme)
+        self._sidebar.page_picked.connect(self._open_page)
+        self._sidebar.theme_picked.connect(self._set_theme)
+        self._sidebar.language_picked.connect(self._set_language)
+        content = QWidget()
+        screens = row(self._sidebar, (self._stack, 1), gap=0)
+        column((screens, 1), StatusStrip(workspace), gap=0, on=content)
+        self._toast = Toast(content)
+        workspace.announced.connect(self._toast.display)
+        self.setCentralWidget(content)
+        last = workspace.preferences.page
+        self._open_page(last if last in _PAGES else "providers")
+        content.setFocus()
+
+    def _finish_editing(self) -> bool:
+        self._application.inputMethod().commit()
+        page = self._stack.currentWidget()
+        return page.finish_editing() if isinstance(page, Page) else True
+
+    def _open_page(self, name: str) -> None:
+        preferences = self._workspace.preferences
+        if self._finish_editing():
+            if name not in self._pages:
+                self._pages[name] = _PAGES[name](self._workspace)
+                self._stack.addWidget(self._pages[name])
+            self._stack.setCurrentWidget(self._pages[name])
+            self._pages[name].setFocus()
+            preferences.page = name
+        self._sidebar.mark_page(preferences.page or name)
+
+    def _open_playground(self, target: str) -> None:
+        self._open_page("playground")
+        if isinstance(page := self._stack.currentWidget(), PlaygroundPage):
+            page.select_target(target)
+
+    def _apply_theme(self) -> None:
+        apply_theme(self._application, self._workspace.preferences.theme)
+
+    def _set_theme(self, theme: Theme) -> None:
+        self._workspace.preferences.theme = theme
+        self._apply_theme()
+        self._workspace.attempt(self._workspace.preferences.save)
+
+    def _set_language(self, language: str) -> None:
+        self._workspace.preferences.language = language
+        if language != current_language():
+            self._finish_editing()
+            self._workspace.tasks.start(self._rebuild_in(language))
+
+    async def _rebuild_in(self, language: str) -> None:
+        await self._workspace.tasks.cancel_all()
+        set_language(language)
+        # The home's problems were worded when it was read.
+        self._workspace.store.reread()
+        self._build()
+        self._workspace.attempt(self._workspace.preferences.save)

@@ -1,0 +1,70 @@
+"""Buttons, and a row of them that picks one value."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy
+
+from covel_desktop.ui import icons
+from covel_desktop.ui.widgets.layout import row
+
+_ICON_COLOURS = {"primary": icons.ON_ACCENT, "link": icons.ACCENT}
+
+
+class Button(QPushButton):
+    """With the role `icon`, the text is only its tooltip and accessible name."""
+
+    def __init__(
+        self,
+        text: str,
+        action: Callable[[], object] | None = None,
+        role: str = "plain",
+        icon: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        self.setAutoDefault(False)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setIconSize(QSize(18, 18) if role in ("nav", "icon") else QSize(16, 16))
+        # A click leaves the caret, and the focus ring, where they were.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if role != "nav":
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.display(text, icon)
+        if action:
+            self.clicked.connect(lambda: action())
+
+    def display(self, text: str, icon: str | None = None) -> None:
+        role = self.property("role")
+        self.setAccessibleName(text)
+        if icon:
+            self.setIcon(icons.icon(icon, _ICON_COLOURS.get(role)))
+        if role == "icon":
+            self.setToolTip(text)
+        else:
+            gap = "  " if role in ("nav", "quiet") else " "
+            self.setText((gap if icon else "") + text.replace("&", "&&"))
+
+    def drop_down(self, menu: QMenu) -> None:
+        # setMenu would open it in a nested event loop, under which no task can run.
+        self.clicked.connect(lambda: menu.popup(self.mapToGlobal(self.rect().bottomLeft())))
+
+
+class Segments(QFrame):
+    picked = Signal(str)
+
+    def __init__(self, labels: dict[str, str], current: str) -> None:
+        super().__init__()
+        self.setProperty("role", "segments")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._buttons = {value: Button(label, role="segment") for value, label in labels.items()}
+        group = QButtonGroup(self)
+        for index, button in enumerate(self._buttons.values()):
+            button.setCheckable(True)
+            group.addButton(button, index)
+        group.idClicked.connect(lambda index: self.picked.emit(list(labels)[index]))
+        row(*self._buttons.values(), gap=0, on=self).setContentsMargins(2, 2, 2, 2)
+        self.select(current)
+
+    def select(self, value: str) -> None:
+        self._buttons[value].setChecked(True)

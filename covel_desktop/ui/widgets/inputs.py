@@ -1,0 +1,139 @@
+"""Places to type and pick."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontMetrics, QStandardItemModel, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QStyledItemDelegate,
+)
+
+from covel_desktop.i18n import tr
+from covel_desktop.ui.icons import icon
+
+Entry = tuple[str, str | None]
+"""A label and its value. Without a value it is a heading or a placeholder, and cannot be picked."""
+
+_NO_LIMIT = 2**31 - 1
+
+
+class LineInput(QLineEdit):
+    def __init__(self, name: str, placeholder: str = "", text: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        # Qt would silently cut a paste at 32,767 characters.
+        self.setMaxLength(_NO_LIMIT)
+        self.setText(text)
+        self.setCursorPosition(0)
+
+
+class SearchInput(LineInput):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, name)
+        self.setClearButtonEnabled(True)
+        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+
+    def matches(self, *texts: str) -> bool:
+        wanted = self.text().strip().casefold()
+        return any(wanted in text.casefold() for text in texts)
+
+
+class KeyInput(LineInput):
+    def __init__(self, placeholder: str = "") -> None:
+        super().__init__(tr("API key"), placeholder)
+        self.conceal()
+        toggle = self.addAction(icon("show"), QLineEdit.ActionPosition.TrailingPosition)
+        toggle.setText(tr("Show or hide the key"))
+        toggle.triggered.connect(self._toggle)
+
+    def conceal(self) -> None:
+        self.setEchoMode(QLineEdit.EchoMode.Password)
+
+    def _toggle(self) -> None:
+        if self.echoMode() == QLineEdit.EchoMode.Password:
+            self.setEchoMode(QLineEdit.EchoMode.Normal)
+        else:
+            self.conceal()
+
+
+class TextInput(QPlainTextEdit):
+    """It grows with its text, between a least and a most number of lines."""
+
+    def __init__(
+        self, name: str, placeholder: str = "", text: str = "", lines: tuple[int, int] = (1, 6)
+    ) -> None:
+        super().__init__()
+        self._lines = lines
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setTabChangesFocus(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setPlainText(text)
+        self.document().documentLayout().documentSizeChanged.connect(self._resize)
+        self._resize()
+
+    def text(self) -> str:
+        # toPlainText would turn no-break spaces into spaces.
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def sizeHint(self) -> QSize:
+        least, most = self._lines
+        lines = min(max(int(self.document().size().height()), least), most)
+        # Chinese comes from a fallback font with taller lines, and the box should not jump.
+        line = QFontMetrics(self.font()).boundingRect(0, 0, 99, 99, 0, "A中").height()
+        return QSize(120, lines * line + 13)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, self.sizeHint().height())
+
+    def _resize(self) -> None:
+        overflows = self.document().size().height() > self._lines[1]
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if overflows else policy.ScrollBarAlwaysOff
+        )
+        self.updateGeometry()
+
+
+class Picker(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        # The default delegate ignores the style sheet.
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(14)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._entries: list[Entry] = []
+
+    def offer(self, entries: Iterable[Entry], current: str | None = None) -> None:
+        if (entries := list(entries)) != self._entries:
+            self._entries = entries
+            self.clear()
+            self.addItems([label for label, _ in entries])
+            model = self.model()
+            assert isinstance(model, QStandardItemModel)
+            for index, (_, value) in enumerate(entries):
+                if value is None:
+                    model.item(index).setFlags(Qt.ItemFlag.NoItemFlags)
+        self.select(current)
+
+    def select(self, value: str | None) -> None:
+        values = [value for _, value in self._entries]
+        self.setCurrentIndex(values.index(value) if value in values else 0)
+
+    def value(self) -> str:
+        return (self._entries[self.currentIndex()][1] or "") if self._entries else ""
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 640))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a page must never change a setting.
+        event.ignore()

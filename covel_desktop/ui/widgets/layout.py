@@ -1,0 +1,84 @@
+"""Rows, columns, cards and scrolling, on the theme's spacing scale."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from covel_desktop.ui.theme import LARGE, MEDIUM, SMALL
+
+STRETCH = None
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A pair gives the item a share of the spare room."""
+
+
+def fill(layout: QBoxLayout, *items: Item) -> None:
+    for item in items:
+        part, share = item if isinstance(item, tuple) else (item, 0)
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, share)
+        else:
+            layout.addLayout(part, share)
+
+
+def row(*items: Item, gap: int = SMALL, on: QWidget | None = None) -> QBoxLayout:
+    return _arrange(QHBoxLayout(), items, gap, on)
+
+
+def column(*items: Item, gap: int = SMALL, on: QWidget | None = None) -> QBoxLayout:
+    return _arrange(QVBoxLayout(), items, gap, on)
+
+
+def _arrange(
+    layout: QBoxLayout, items: tuple[Item, ...], gap: int, on: QWidget | None
+) -> QBoxLayout:
+    if on is not None:
+        on.setLayout(layout)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(gap)
+    fill(layout, *items)
+    return layout
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            clear(inner)
+
+
+class Card(QFrame):
+    def __init__(self, *items: Item, gap: int = MEDIUM) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.body = column(*items, gap=gap, on=self)
+        self.body.setContentsMargins(LARGE, MEDIUM, LARGE, MEDIUM + 2)
+
+
+class Scroller(QScrollArea):
+    """A column that scrolls up and down only."""
+
+    def __init__(self, *items: Item, gap: int = MEDIUM) -> None:
+        super().__init__()
+        content = QWidget()
+        content.setObjectName("scrolled")
+        self.body = column(*items, gap=gap)
+        column(self.body, STRETCH, gap=0, on=content)
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def reveal(self, widget: QWidget) -> None:
+        """Scroll to a widget once the layout has made room for it."""
+        QTimer.singleShot(20, widget, lambda: self.ensureWidgetVisible(widget, 0, 60))

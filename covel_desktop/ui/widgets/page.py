@@ -1,0 +1,34 @@
+"""What every screen has: a title, and a place in the window's life."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from covel_desktop.ui.theme import LARGE, MEDIUM, PAGE
+from covel_desktop.ui.widgets.labels import Label, Line
+from covel_desktop.ui.widgets.layout import column, row
+from covel_desktop.ui.workspace import Workspace
+
+
+class Page(QWidget):
+    def __init__(self, workspace: Workspace, title: str, summary: str, *actions: QWidget) -> None:
+        super().__init__()
+        self.workspace = workspace
+        heading = column(Label(title, "title"), Line(summary, "muted"), gap=0)
+        self.body = column(row((heading, 1), *actions), gap=MEDIUM, on=self)
+        self.body.setContentsMargins(PAGE, LARGE, PAGE, MEDIUM)
+        workspace.home_changed.connect(self._redraw_if_visible)
+
+    def redraw(self) -> None:
+        """Show the current home. A hidden page waits until it is shown."""
+        raise NotImplementedError
+
+    def finish_editing(self) -> bool:
+        """Save what is being typed. False if that failed, and the page should stay to show why."""
+        return True
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.redraw()
+
+    def _redraw_if_visible(self) -> None:
+        if self.isVisible():
+            self.redraw()

@@ -1,0 +1,64 @@
+"""A short message that floats over the foot of the window."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QWidget
+
+from covel_desktop.i18n import tr
+from covel_desktop.ui.theme import MEDIUM, PAGE, SMALL
+from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.labels import Paragraph, Picture
+from covel_desktop.ui.widgets.layout import row
+
+_SHOWN_MILLISECONDS = 8000
+_WIDEST_TEXT = 460
+
+
+@dataclass(frozen=True)
+class Announcement:
+    text: str
+    tone: str
+    undo: Callable[[], None] | None = None
+
+
+class Toast(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "toast")
+        self._announcement = Announcement("", "success")
+        self._picture = Picture("success")
+        self._text = Paragraph()
+        self._undo = Button(tr("Undo"), self._run_undo, "link")
+        dismiss = Button(tr("Close"), self.hide, "icon", "close")
+        layout = row(self._picture, (self._text, 1), self._undo, dismiss, on=self)
+        layout.setContentsMargins(MEDIUM, SMALL, SMALL, SMALL)
+        self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MILLISECONDS)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def display(self, announcement: Announcement) -> None:
+        self._announcement = announcement
+        self._picture.display(announcement.tone)
+        self._text.display(announcement.text)
+        self._text.ensurePolished()
+        width = self._text.fontMetrics().horizontalAdvance(announcement.text) + SMALL
+        self._text.setFixedWidth(min(width, _WIDEST_TEXT))
+        self._undo.setVisible(announcement.undo is not None)
+        self.show()
+        self.raise_()
+        self.place()
+        self._timer.start()
+        if announcement.tone == "error":
+            self._timer.stop()
+
+    def place(self) -> None:
+        self.adjustSize()
+        if area := self.parentWidget():
+            self.move((area.width() - self.width()) // 2, area.height() - self.height() - 2 * PAGE)
+
+    def _run_undo(self) -> None:
+        self.hide()
+        if self._announcement.undo:
+            self._announcement.undo()

@@ -1,0 +1,68 @@
+"""What every screen shares: the home, the gateway, and ways to tell the user something."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from covel_desktop.builtin.model import BuiltinModel
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.gateway import Gateway, Home
+from covel_desktop.home.editing import Operation
+from covel_desktop.home.store import Change, HomeStore
+from covel_desktop.i18n import tr
+from covel_desktop.storage.preferences import Preferences
+from covel_desktop.ui.tasks import Tasks
+from covel_desktop.ui.widgets.toast import Announcement
+
+
+class Workspace(QObject):
+    home_changed = Signal()
+    announced = Signal(Announcement)
+    page_requested = Signal(str)
+    playground_requested = Signal(str)
+    """With the key of the target to select."""
+
+    def __init__(self, folder: Path, builtin: BuiltinModel | None = None) -> None:
+        super().__init__()
+        self.preferences = Preferences.load()
+        self.store = HomeStore(folder)
+        self.store.on_change = self._follow_store
+        self.gateway = Gateway(self.store.home, builtin=builtin)
+        self.tasks = Tasks()
+
+    @property
+    def home(self) -> Home:
+        return self.store.home
+
+    def change(self, operation: Operation, *, key_may_travel: bool = False) -> None:
+        """Save an operation and offer to undo it. A failure is raised, for the caller to place."""
+        change = self.store.apply(operation, key_may_travel=key_may_travel)
+        if change:
+            self.announce(
+                " · ".join([change.description, *change.remarks]), lambda: self._undo(change)
+            )
+
+    def announce(self, text: str, undo: Callable[[], None] | None = None) -> None:
+        self.announced.emit(Announcement(text, "success", undo))
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """For an action with no field of its own to show a failure beside."""
+        try:
+            action()
+        except CovelError as error:
+            self.announced.emit(Announcement(error.message, "error"))
+            return False
+        return True
+
+    async def close(self) -> None:
+        await self.tasks.cancel_all()
+        await self.gateway.close()
+
+    def _undo(self, change: Change) -> None:
+        if self.attempt(lambda: self.store.undo(change)):
+            self.announce(tr("Undone: {change}", change=change.description))
+
+    def _follow_store(self) -> None:
+        self.gateway.home = self.store.home
+        self.home_changed.emit()

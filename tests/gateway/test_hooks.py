@@ -1,0 +1,132 @@
+"""What observers see, what they never see, and replacing an adapter."""
+
+import json
+
+import pytest
+
+from covel_desktop.gateway import (
+    BooleanAnswer,
+    EvaluationAdapter,
+    EvaluationResult,
+    Gateway,
+    Home,
+    Hooks,
+    Usage,
+    WireRequest,
+)
+from tests.support.calls import Recorder, ask, failure
+from tests.support.homes import KEY, ONE_QUESTION, TYPESAFE, VERCEL, table, write_home
+from tests.support.servers import Response, simulated
+
+
+async def test_hooks_see_each_attempt_in_order(serve, folder):
+    server = serve(Response(500), Response(401), simulated)
+    purposes = {
+        "evaluation": table(server.url, model="a", fallback="spare"),
+        "spare": table(server.url, provider="other", model="b"),
+    }
+    recorder = Recorder()
+    await ask(write_home(folder, purposes), hooks=[recorder])
+    assert recorder.events == [
+        *[(event, 1, "a") for event in ("start", "request", "failed")],
+        *[(event, 2, "a") for event in ("start", "request", "failed")],
+        *[(event, 3, "b") for event in ("start", "request", "completed")],
+    ]
+
+
+async def test_hooks_see_the_request_as_sent_less_the_key(serve, folder):
+    server, recorder = serve(), Recorder()
+    write_home(folder, {"evaluation": table(server.url, VERCEL)}, keys={"RELAY_API_KEY": KEY})
+    await ask(folder, state="守卫", hooks=[recorder])
+    (seen,), (arrived,) = recorder.sent, server.requests
+    assert seen.url == server.url + arrived.path
+    assert seen.body == arrived.content
+    assert seen.headers | {"authorization": f"Bearer {KEY}"} == arrived.headers
+    assert KEY not in repr(seen)
+
+
+async def test_broken_hook_does_not_break_the_call(serve, folder, caplog):
+    class Broken(Hooks):
+        def attempt_started(self, attempt):
+            raise RuntimeError("a bug in a hook")
+
+    reply = await ask(write_home(folder, {"evaluation": table(serve().url)}), hooks=[Broken()])
+    assert reply.result.answers["shut"].probability == 0.91
+    assert "a bug in a hook" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"message": f"Incorrect API key provided: {KEY[:8]}{'*' * 12}{KEY[-4:]}."}},
+        {"error": {"message": f"Bad key {KEY}", "code": KEY, "type": KEY}},
+        {"message": f"Key {KEY[:20]} is unknown"},
+        {"detail": [{"loc": ["header"], "msg": "bad", "input": KEY}]},
+        "x" * 490 + KEY,
+    ],
+)
+async def test_a_quoted_key_never_reaches_an_error(body, serve, folder):
+    server = serve(Response(401, body))
+    write_home(folder, {"evaluation": table(server.url)}, keys={"RELAY_API_KEY": KEY})
+    error = await failure(folder)
+    shown = json.dumps(error.to_json())
+    assert KEY[:8] not in shown
+    assert KEY[-4:] not in shown
+
+
+async def test_an_echoed_key_never_reaches_a_result(serve, folder):
+    body = {"model": KEY, "answers": {"shut": {"type": "noul", "noul": 1}}}
+    server = serve(Response(200, body))
+    write_home(folder, {"evaluation": table(server.url)}, keys={"RELAY_API_KEY": KEY})
+    assert KEY not in repr(await ask(folder))
+
+
+async def test_a_variable_in_the_address_stays_unexpanded(dead_url, folder, monkeypatch):
+    monkeypatch.setenv("TOKEN", KEY)
+    recorder = Recorder()
+    write_home(folder, {"evaluation": table(dead_url + "/v1?token=${TOKEN}")})
+    error = await failure(folder, hooks=[recorder])
+    assert "token=${TOKEN}" in error.message
+    assert recorder.sent[0].url == dead_url + "/v1/systemone?token=${TOKEN}"
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ({"error": {"message": "Input is too long."}}, "Input is too long."),
+        ({"error": "Bad field: state"}, "Bad field: state"),
+        ({"detail": "Unknown model"}, "Unknown model"),
+        ({"detail": {"error_type": "max_tokens_exceeded"}}, "max_tokens_exceeded"),
+        ({"detail": [{"loc": ["body", "state"], "msg": "Required"}]}, "body.state: Required"),
+        ({"error": {"message": "Failed.", "metadata": {"raw": "Too long"}}}, "Failed. Too long"),
+        ("<html><title>Blocked</title><body>…", "Blocked"),
+    ],
+)
+async def test_the_providers_reason_is_shown(body, shown, serve, folder):
+    server = serve(Response(400, body, {"x-request-id": "req_1"}))
+    error = await failure(write_home(folder, {"evaluation": table(server.url)}))
+    assert f"“{shown}”" in error.cause
+    assert error.details["requestId"] == "req_1"
+
+
+async def test_an_adapter_can_be_replaced(serve, folder):
+    class Mine(EvaluationAdapter):
+        def encode(self, endpoint, request):
+            return WireRequest(endpoint.base_url + "/mine", {"ask": list(request.questions)})
+
+        def decode(self, endpoint, request, body):
+            return EvaluationResult(
+                provider=endpoint.provider,
+                model=endpoint.model,
+                answers={"shut": BooleanAnswer(probability=body["p"])},
+                usage=Usage(),
+                provider_metadata={},
+            )
+
+    server = serve(Response(200, {"p": 0.25}))
+    write_home(folder, {"evaluation": table(server.url)})
+    async with Gateway(Home.read(folder)) as gateway:
+        gateway.register(TYPESAFE, Mine())
+        reply = await gateway.evaluate("s", ONE_QUESTION)
+    assert (server.requests[0].path, server.requests[0].body) == ("/mine", {"ask": ["shut"]})
+    assert reply.result.answers["shut"].probability == 0.25

@@ -1,0 +1,189 @@
+"""What each change does to the files."""
+
+import pytest
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.home import operations as ops
+from covel_desktop.home.store import HomeStore, KeyWouldTravel
+from tests.support.homes import (
+    CHAT,
+    KEY,
+    OPENROUTER,
+    TYPESAFE,
+    connection,
+    contents,
+    saved_entries,
+    table,
+    write_home,
+)
+
+LOCAL_JEV = "custom_5b1f0c1e-7a42-4d0b-9c55-0a6e1d2f3a03"
+
+
+def refused(folder, operation, kind=CovelError):
+    before = contents(folder)
+    with pytest.raises(kind) as caught:
+        HomeStore(folder).apply(operation)
+    assert contents(folder) == before
+    return caught.value
+
+
+def test_first_provider_creates_the_files_but_no_llm_toml(folder):
+    HomeStore(folder).apply(ops.add_provider("TypeSafe", ["jev-latest"], key=f" {KEY}\n"))
+    entries = saved_entries(folder)
+    ref = entries["llm.providers"][0]["models"][0]["ref"]
+    assert ref.startswith("custom_")
+    assert entries == {
+        "llm.providers": [
+            {
+                "id": "typesafe",
+                "name": "typesafe",
+                "baseUrl": "https://api.typesafe.ai/v1",
+                "protocol": TYPESAFE,
+                "models": [{"ref": ref, "modelId": "jev-latest"}],
+            }
+        ]
+    }
+    assert contents(folder).keys() == {"settings.json", "keys.env"}
+    assert contents(folder)["keys.env"] == f"TYPESAFE_API_KEY={KEY}\n".encode()
+
+
+def test_first_text_model_takes_the_text_purposes_that_nothing_defines(folder):
+    store = HomeStore(write_home(folder, {"story": table("http://localhost", CHAT)}))
+    change = store.apply(ops.add_provider("ollama", ["qwen", "llama"]))
+    store.apply(ops.add_provider("vllm", ["later"]))
+    assert list(saved_entries(folder)["llm.slotConfig"]) == ["plugin"]
+    assert store.home.purposes["plugin"].model.target == "ollama:qwen"
+    assert "plugin" in change.remarks[0]
+
+
+def test_models_join_an_existing_connection_with_their_own_protocol(sample):
+    store = HomeStore(sample)
+    store.apply(ops.add_provider("OpenRouter", ["typesafe/jev-1.13", "new"], protocol=OPENROUTER))
+    saved = saved_entries(sample)["llm.providers"][0]
+    assert saved["protocol"] == CHAT
+    assert [(m["modelId"], m["protocol"]) for m in saved["models"][2:]] == [
+        ("typesafe/jev-1.13", OPENROUTER),
+        ("new", OPENROUTER),
+    ]
+
+
+def test_adding_a_model_to_a_toml_provider_copies_its_connection(sample):
+    store = HomeStore(sample)
+    store.apply(ops.add_models("team-relay", ["more"]))
+    base, added = store.home.providers["team-relay"].models
+    assert (added.base_url, added.protocol) == (base.base_url, base.protocol)
+
+
+def test_a_variables_value_is_never_written(folder, monkeypatch):
+    monkeypatch.setenv("TOKEN", KEY)
+    store = HomeStore(write_home(folder, {"a": table("http://localhost/${TOKEN}")}))
+    store.apply(ops.add_models("relay", ["more"]))
+    assert KEY.encode() not in contents(folder)["settings.json"]
+    assert store.home.providers["relay"].models[1].base_url == f"http://localhost/{KEY}"
+
+
+@pytest.mark.parametrize(
+    ("operation", "field"),
+    [
+        (ops.add_provider("中转", ["m"], address="https://a.example"), "provider"),
+        (ops.add_provider("openrouter", ["m"], address="https://a.example"), "provider"),
+        (ops.add_provider("mine", ["m"]), "address"),
+        (ops.add_provider("mine", ["m"], address="a.example/v1"), "address"),
+        (ops.add_provider("mine", ["m"], address="http://192.168.1.20"), "address"),
+        (ops.add_provider("openai", []), "models"),
+        (ops.add_provider("openai", ["gpt\u200b"]), "models"),
+        (ops.add_provider("openai", ["m" * 201]), "models"),
+        (ops.add_provider("openai", ["m"], protocol="evaluation"), "protocol"),
+        (ops.add_provider("openai", ["m"], key="a\nb"), "key"),
+    ],
+)
+def test_bad_input_names_its_field_and_changes_nothing(operation, field, sample):
+    assert refused(sample, operation).place == (field,)
+
+
+def test_model_ids_are_split_and_deduplicated():
+    assert ops.split_model_ids(" a, b\r\n\na，c、d ") == ["a", "b", "c", "d"]
+
+
+def test_bind_saves_a_ref_or_a_preset_and_the_toml_default_unbinds(sample):
+    store = HomeStore(sample)
+    for target, binding in [
+        (LOCAL_JEV, {"modelRef": LOCAL_JEV}),
+        ("slot-intent", {"presetId": "slot-intent"}),
+        ("typesafe:jev-latest", None),
+    ]:
+        store.apply(ops.bind("evaluation", target))
+        assert saved_entries(sample)["llm.slotConfig"].get("evaluation") == binding
+
+
+@pytest.mark.parametrize(
+    ("purpose", "target"),
+    [
+        ("story", LOCAL_JEV),
+        ("balance", LOCAL_JEV),
+        ("evaluation", "ollama:qwen3:8b"),
+        ("risk-check", "ollama:qwen3:8b"),
+        ("image", "ollama:qwen3:8b"),
+        ("story", "slot-image"),
+        ("evaluation", "builtin"),
+        ("story", "openrouter:deepseek/deepseek-v4-flash"),
+        ("story", "nobody:nothing"),
+        ("", LOCAL_JEV),
+    ],
+)
+def test_binding_that_would_not_work_is_refused(purpose, target, sample):
+    assert refused(sample, ops.bind(purpose, target)).code == "CONFIG_ERROR"
+
+
+def test_rebinding_clears_only_the_reasoning_level(folder):
+    overrides = {"a": {"reasoningEffort": "high", "topP": 1}, "b": {"reasoningEffort": "low"}}
+    connections = [connection("p", "http://localhost", "m", protocol=CHAT)]
+    store = HomeStore(
+        write_home(folder, connections=connections, entries={"llm.paramOverrides": overrides})
+    )
+    for name in "ab":
+        store.apply(ops.bind(name, "p:m"))
+    assert saved_entries(folder)["llm.paramOverrides"] == {"a": {"topP": 1}}
+
+
+def test_deleting_a_model_removes_its_bindings_in_the_same_save(sample):
+    HomeStore(sample).apply(ops.remove_model(LOCAL_JEV, "Jev"))
+    assert list(saved_entries(sample)["llm.slotConfig"]) == ["story", "memory"]
+
+
+def test_deleting_a_provider_removes_its_key_unless_llm_toml_needs_it(sample):
+    store = HomeStore(sample)
+    store.apply(ops.set_key("vercel", KEY))
+    store.apply(ops.remove_provider("vercel"))
+    assert store.home.provider_key("vercel") is None
+    assert "llm.toml" in refused(sample, ops.remove_provider("openrouter")).message
+
+
+def test_key_that_llm_toml_uses_as_a_variable_cannot_be_removed(folder):
+    write_home(
+        folder, {"a": table("http://localhost?k=${RELAY_API_KEY}")}, keys={"RELAY_API_KEY": KEY}
+    )
+    assert "RELAY_API_KEY" in refused(folder, ops.set_key("relay", "")).message
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        ops.set_address("openrouter", "https://elsewhere.example/v1"),
+        ops.add_provider("moonshot", ["m"], address="https://elsewhere.example/v1"),
+    ],
+)
+def test_saved_key_goes_to_a_new_address_only_with_consent(operation, sample):
+    assert "elsewhere.example" in refused(sample, operation, KeyWouldTravel).message
+    assert HomeStore(sample).apply(operation, key_may_travel=True)
+
+
+def test_same_origin_or_a_new_key_needs_no_consent(sample):
+    store = HomeStore(sample)
+    assert store.apply(ops.set_address("openrouter", "https://openrouter.ai/api/alpha"))
+    assert store.apply(ops.add_provider("moonshot", ["m"], address="https://a.example", key=KEY))
+
+
+def test_bindings_past_the_games_payload_limit_are_refused(sample):
+    assert "64 KiB" in refused(sample, ops.bind("p" * 50_000, LOCAL_JEV)).message
