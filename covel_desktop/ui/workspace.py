@@ -20,6 +20,7 @@ class Workspace(QObject):
     home_changed = Signal()
     announced = Signal(Announcement)
     page_requested = Signal(str)
+    provider_requested = Signal(str)
     playground_requested = Signal(str)
     """With the key of the target to select."""
 

@@ -1,7 +1,7 @@
 """The parts that every chart shares: text, bars, colours and a tooltip."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from covel_desktop.playground.readings import Bar, percent
@@ -39,6 +39,17 @@ class Canvas:
         fitted = metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()))
         self.painter.drawText(area, align | Qt.TextFlag.TextDontClip, fitted)
         return metrics.horizontalAdvance(fitted)
+
+    def caption(self, area: QRectF, text: str, colour: str) -> None:
+        """Small centred text, wrapped, and shortened to about what the area holds."""
+        self.text(area, "", colour, grow=-1)
+        metrics = self.painter.fontMetrics()
+        lines = max(1, area.height() // metrics.height())
+        room = int(area.width() * (1 + 0.8 * (lines - 1)))
+        fitted = metrics.elidedText(" ".join(text[:300].split()), Qt.TextElideMode.ElideRight, room)
+        option = QTextOption(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.painter.drawText(area, fitted, option)
 
     def block(self, area: QRectF, colour: str) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)

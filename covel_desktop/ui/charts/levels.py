@@ -1,7 +1,9 @@
 """A score: a column for each level, and the score marked on the axis beneath."""
 
+import math
+
 from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QColor, QPen, QResizeEvent
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground.readings import Bar, percent, score_text
@@ -11,6 +13,7 @@ from covel_desktop.ui.theme import SMALL, TIGHT, colours
 _PLOT_HEIGHT = 64
 _WIDEST_COLUMN = 56
 _AXIS_HEIGHT = 18
+_MOST_CAPTION_LINES = 3
 
 
 class Levels(Chart):
@@ -25,7 +28,16 @@ class Levels(Chart):
         return 0 if self._bars[0].probability is None else self.line + _PLOT_HEIGHT
 
     def sizeHint(self) -> QSize:
-        return QSize(200, self._floor + _AXIS_HEIGHT + 2 * self.line + TIGHT)
+        return QSize(200, self._floor + _AXIS_HEIGHT + self.line + self._caption_height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
+
+    @property
+    def _caption_height(self) -> int:
+        widest = max(self.fontMetrics().horizontalAdvance(b.description[:300]) for b in self._bars)
+        pitch = max(1, self.width() / len(self._bars) - 2 * TIGHT)
+        return min(math.ceil(widest / pitch), _MOST_CAPTION_LINES) * self.line
 
     def draw(self, canvas: Canvas, exposed: QRectF) -> None:
         theme, pitch, floor = colours(), self.width() / len(self._bars), self._floor
@@ -55,9 +67,8 @@ class Levels(Chart):
             canvas.block(QRectF(middle - 1, axis - 4, 2, 8), theme.outline)
             number = QRectF(left + 2, floor + _AXIS_HEIGHT, pitch - 4, self.line)
             canvas.text(number, bar.key, theme.text, CENTRE, strong=bar.is_answer, grow=-1)
-            canvas.text(
-                number.translated(0, self.line), bar.description, theme.muted, CENTRE, grow=-1
-            )
+            below = QRectF(left + TIGHT, number.bottom(), pitch - 2 * TIGHT, self._caption_height)
+            canvas.caption(below, bar.description, theme.muted)
         painter = canvas.painter
         painter.setPen(QPen(QColor(theme.card), 2))
         painter.setBrush(QColor(theme.text))

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from covel_desktop.contract.questions import MAX_LEVELS, MAX_OPTIONS
@@ -146,12 +146,12 @@ class LevelsEditor(_ListEditor):
 class SidesEditor(CriteriaEditor):
     def __init__(self, question: QuestionDraft) -> None:
         super().__init__(question)
-        badges = Badge(tr("Yes")), Badge(tr("No"))
         for badge, field, prompt in (
-            (badges[0], "when_true", tr("What makes it true (optional)")),
-            (badges[1], "when_false", tr("What makes it false (optional)")),
+            (Badge(tr("Yes")), "when_true", tr("What makes it true (optional)")),
+            (Badge(tr("No")), "when_false", tr("What makes it false (optional)")),
         ):
-            badge.setMinimumWidth(self.fontMetrics().horizontalAdvance(tr("Yes")) + 16)
+            badge.setFixedWidth(self.fontMetrics().horizontalAdvance(tr("Yes")) + 20)
+            badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
             line = self.bound_input(
                 prompt, prompt, getattr(question, field), partial(setattr, question, field)
             )

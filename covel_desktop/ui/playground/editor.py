@@ -58,6 +58,7 @@ class DraftEditor(Scroller):
         for index, question in enumerate(draft.questions):
             self._insert_card(index, question)
         self._order_tabs()
+        self.edited.emit()
 
     def describe_for(self, builtin: bool) -> None:
         self._for_builtin = builtin

@@ -43,6 +43,7 @@ class PlaygroundPage(Page):
         self._editor = DraftEditor(workspace, Draft.load() or Draft())
         self._picker = Picker(tr("Purpose or model to ask"))
         self._fallback = QCheckBox(tr("Use the purpose's fallbacks if it fails"))
+        self._fallback.setAccessibleName(self._fallback.text())
         self._fallback.setChecked(True)
         self._run_button = Button(tr("Run"), self._run_or_cancel, "primary", "run")
         self._run_button.setToolTip(tr("Ctrl+Enter runs; Esc cancels"))
@@ -59,7 +60,7 @@ class PlaygroundPage(Page):
         example_button.drop_down(self._examples)
         self._autosave.timeout.connect(self._save_draft)
         self._editor.edited.connect(self._after_edit)
-        self._picker.activated.connect(lambda: self.select_target(self._picker.value()))
+        self._picker.activated.connect(lambda: self.select(self._picker.value()))
         self._install.installed.connect(self._after_install)
         for keys, action in (
             ("Ctrl+Return", self._run),
@@ -87,7 +88,7 @@ class PlaygroundPage(Page):
             self._save_draft()
         return True
 
-    def select_target(self, key: str) -> None:
+    def select(self, key: str) -> None:
         self._editor.draft.target = key
         self._autosave.start()
         self.redraw()
@@ -101,7 +102,7 @@ class PlaygroundPage(Page):
         needs_model = is_builtin and bool(self.workspace.gateway.builtin.folder.missing())
         self._install.setVisible(needs_model or self._install.is_busy)
         self._results.invitation.setVisible(self._results.is_blank)
-        self._results.mark_stale(self._running is None and self._asked() != self._answered)
+        self._describe_draft()
         self._fallback.setVisible(self._target.has_fallback)
         self._editor.describe_for(is_builtin)
         self._run_button.display(*((tr("Cancel"), "stop") if self._running else (tr("Run"), "run")))
@@ -113,8 +114,11 @@ class PlaygroundPage(Page):
 
     def _after_edit(self) -> None:
         self._autosave.start()
-        if self._answered is not None:
-            self._results.mark_stale(self._running is None and self._asked() != self._answered)
+        self._describe_draft()
+
+    def _describe_draft(self) -> None:
+        self._results.example_button.setVisible(not self._editor.draft.questions)
+        self._results.mark_stale(self._running is None and self._asked() != self._answered)
 
     def _save_draft(self) -> None:
         self._autosave.stop()

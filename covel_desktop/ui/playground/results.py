@@ -55,11 +55,12 @@ class Results(Scroller):
         self._failure = column()
         self._stale = Banner("info")
         self._answers = column(gap=MEDIUM)
+        self.example_button = Button(tr("Load an example"), load_example, icon="examples")
         self.invitation = EmptyState(
             "playground",
             tr("Probabilities appear here"),
             tr("Write a state and a question, then press Ctrl+Enter."),
-            Button(tr("Load an example"), load_example, icon="examples"),
+            self.example_button,
         )
         fill(
             self.body,
@@ -94,7 +95,9 @@ class Results(Scroller):
         clear(self._answers)
         actions = []
         if error.kind in _MENDED_UNDER_PROVIDERS:
-            open_providers = partial(self._workspace.page_requested.emit, "providers")
+            open_providers = partial(
+                self._workspace.provider_requested.emit, error.details["provider"]
+            )
             actions.append(Button(tr("Open Providers & Models"), open_providers))
         self._failure.addWidget(Banner("error", error.cause, error.advice, *actions))
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from covel_desktop.home.models import Model, Provider
+from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.playground.targets import BUILTIN_KEY
 from covel_desktop.ui.providers.details import ProviderDetails
@@ -55,6 +56,10 @@ class ProvidersPage(Page):
     def redraw(self) -> None:
         self._show_providers(self._list.selected())
 
+    def select(self, key: str) -> None:
+        self._search.clear()
+        self._show_providers(normalise_id(key))
+
     def finish_editing(self) -> bool:
         return self._details.finish_editing()
 
@@ -92,10 +97,5 @@ class ProvidersPage(Page):
     def _add_provider(self) -> None:
         self.finish_editing()
         dialog = AddProviderDialog(self.window(), self.workspace)
-
-        def show_added() -> None:
-            self._search.clear()
-            self._show_providers(dialog.provider_id)
-
-        dialog.accepted.connect(show_added)
+        dialog.accepted.connect(lambda: self.select(dialog.provider_id))
         dialog.open()

@@ -30,6 +30,7 @@ class StatusStrip(QFrame):
         self._problems: list[Problem] = []
         self._game = Label(role="hint")
         self._count = Button("", self._list_problems, "status")
+        self._count.setObjectName("problems")
         home = Line(tr("Covel home: {path}", path=workspace.home.folder), "hint")
         layout = row((home, 1), self._game, self._count, gap=LARGE, on=self)
         layout.setContentsMargins(LARGE, 3, SMALL, 3)

@@ -1,6 +1,7 @@
 """The main window: a sidebar, one screen at a time, and a status strip."""
 
 import asyncio
+from functools import partial
 
 from PySide6.QtCore import QLibraryInfo, QSize, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QResizeEvent
@@ -36,7 +37,8 @@ class MainWindow(QMainWindow):
         self._apply_theme()
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.page_requested.connect(self._open_page)
-        workspace.playground_requested.connect(self._open_playground)
+        workspace.provider_requested.connect(partial(self._open_page, "providers"))
+        workspace.playground_requested.connect(partial(self._open_page, "playground"))
         self._build()
         # Polled: a file watcher loses a file that is replaced, and a folder that is not there yet.
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -83,7 +85,7 @@ class MainWindow(QMainWindow):
         page = self._stack.currentWidget()
         return page.finish_editing() if isinstance(page, Page) else True
 
-    def _open_page(self, name: str) -> None:
+    def _open_page(self, name: str, selection: str = "") -> None:
         preferences = self._workspace.preferences
         if self._finish_editing():
             if name not in self._pages:
@@ -92,12 +94,9 @@ class MainWindow(QMainWindow):
             self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
             preferences.page = name
+            if selection:
+                self._pages[name].select(selection)
         self._sidebar.mark_page(preferences.page or name)
-
-    def _open_playground(self, target: str) -> None:
-        self._open_page("playground")
-        if isinstance(page := self._stack.currentWidget(), PlaygroundPage):
-            page.select_target(target)
 
     def _apply_theme(self) -> None:
         apply_theme(self._application, self._workspace.preferences.theme)

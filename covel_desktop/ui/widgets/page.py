@@ -22,6 +22,9 @@ class Page(QWidget):
         """Show the current home. A hidden page waits until it is shown."""
         raise NotImplementedError
 
+    def select(self, key: str) -> None:
+        """Bring forward the thing that another page pointed at."""
+
     def finish_editing(self) -> bool:
         """Save what is being typed. False if that failed, and the page should stay to show why."""
         return True

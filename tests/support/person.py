@@ -1,0 +1,124 @@
+"""Uses the window as a person would: by what is visible, with real clicks and keys."""
+
+import asyncio
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+LEFT = Qt.MouseButton.LeftButton
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+class Person:
+    def __init__(self, qtbot, window, workspace):
+        self.bot = qtbot
+        self.window = window
+        self.workspace = workspace
+
+    @property
+    def front(self):
+        return QApplication.activeModalWidget() or self.window
+
+    def visible(self, kind, inside=None):
+        """From the top down."""
+        root = inside or self.front
+        found = [widget for widget in root.findChildren(kind) if widget.isVisible()]
+        return sorted(found, key=lambda widget: widget.mapTo(root, widget.rect().topLeft()).y())
+
+    def find(self, name, index=0, kind=QWidget):
+        named = [widget for widget in self.visible(kind) if widget.accessibleName() == name]
+        assert named, f"nothing visible is named {name!r}"
+        return named[index]
+
+    def can_see(self, name, kind=QAbstractButton):
+        return any(widget.accessibleName() == name for widget in self.visible(kind))
+
+    def reads(self, inside=None):
+        labels = self.visible(QLabel, inside)
+        return "\n".join(label.accessibleName() or label.text() for label in labels)
+
+    async def settle(self):
+        await asyncio.sleep(0.02)
+
+    async def until(self, condition):
+        async with asyncio.timeout(20):
+            while not condition():
+                await asyncio.sleep(0.01)
+        await self.settle()
+
+    async def sees(self, words):
+        try:
+            await self.until(lambda: words in self.reads())
+        except TimeoutError:
+            raise AssertionError(f"{words!r} never appeared in:\n{self.reads()}") from None
+
+    async def click(self, name, index=0):
+        button = self.find(name, index, QAbstractButton)
+        assert button.isEnabled(), f"{name!r} is disabled"
+        self.bot.mouseClick(button, LEFT, pos=button.rect().center())
+        await self.settle()
+
+    async def type(self, name, text, index=0):
+        field = self.find(name, index)
+        assert isinstance(field, QLineEdit | QPlainTextEdit)
+        assert field.isEnabled()
+        field.window().activateWindow()
+        field.setFocus()
+        await self.until(field.hasFocus)
+        field.selectAll()
+        self.bot.keyClick(field, Qt.Key.Key_Delete)
+        if text.isascii() and text.isprintable():
+            self.bot.keyClicks(field, text)
+        else:
+            composed = QInputMethodEvent()
+            composed.setCommitString(text)
+            QApplication.sendEvent(field, composed)
+        await self.settle()
+
+    async def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.front.activateWindow()
+        await self.until(self.front.isActiveWindow)
+        self.bot.keyClick(QApplication.focusWidget() or self.front, key, modifier)
+        await self.settle()
+
+    async def run(self):
+        await self.press(Qt.Key.Key_Return, CONTROL)
+
+    def choices(self, name):
+        picker = self.find(name, kind=QComboBox)
+        rows = range(picker.count())
+        return [picker.itemText(row) for row in rows if picker.model().item(row).isEnabled()]
+
+    async def pick(self, name, label, index=0):
+        picker = self.find(name, index, QComboBox)
+        row = picker.findText(label, Qt.MatchFlag.MatchStartsWith)
+        assert row >= 0, f"{label!r} is not among {self.choices(name)}"
+        self.bot.mouseClick(picker, LEFT)
+        await self.until(picker.view().isVisible)
+        picker.view().setCurrentIndex(picker.model().index(row, 0))
+        self.bot.keyClick(picker.view(), Qt.Key.Key_Return)
+        await self.settle()
+
+    async def choose_from_menu(self, button, label):
+        await self.click(button)
+        menu = QApplication.activePopupWidget()
+        action = next(action for action in menu.actions() if action.text() == label)
+        self.bot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        await self.settle()
+
+    async def select_provider(self, provider_id):
+        providers = self.find("Providers")
+        item = providers.item([row.id for row in providers.rows].index(provider_id))
+        providers.scrollToItem(item)
+        providers.setFocus()
+        self.bot.mouseClick(providers.viewport(), LEFT, pos=providers.visualItemRect(item).center())
+        await self.settle()
