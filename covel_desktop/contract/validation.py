@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, ValidationError
 
 from covel_desktop.contract.errors import Place
 from covel_desktop.i18n import mark, tr

@@ -19,8 +19,8 @@ from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.gateway.call import Call, Candidate, Prepared, Reply, Result
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
-from covel_desktop.gateway.readiness import check_ready
 from covel_desktop.home.models import Model
+from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import (
     BUILTIN_TARGET,
     Hop,

@@ -6,12 +6,12 @@ from dataclasses import replace
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Problem, Severity
 from covel_desktop.contract.protocols import EVALUATION, TEXT
-from covel_desktop.gateway.readiness import check_ready
 from covel_desktop.home.faults import faults
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.models import Source
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.home.purposes import Purpose
+from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import fallbacks
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr

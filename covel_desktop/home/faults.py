@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from covel_desktop.contract.jsontext import compact_json
 from covel_desktop.contract.problems import Problem
 from covel_desktop.contract.protocols import is_valid_protocol
-from covel_desktop.home import schema
 from covel_desktop.home.files import SETTINGS_JSON
 from covel_desktop.home.models import Source
+from covel_desktop.home.settings_schema import BINDINGS, CAPABILITIES, PARAMETERS
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
 
@@ -53,6 +53,6 @@ def _payload_size(home: Home) -> int:
         | {"baseUrl": m.base_url, "protocol": m.protocol}
         for m in bound
     ]
-    sent = (schema.BINDINGS, schema.PARAMETERS, schema.CAPABILITIES)
+    sent = (BINDINGS, PARAMETERS, CAPABILITIES)
     payload = compact_json([models, *map(home.settings.entries.get, sent)])
     return len(base64.b64encode(payload.encode(errors="replace")))

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from covel_desktop.contract.problems import Problem
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
-from covel_desktop.home.schema import TomlPurpose
+from covel_desktop.home.toml_schema import FIELD_NAMES, TomlPurpose, validate_purpose
 from covel_desktop.home.toml_text import LineFinder, TomlError, parse_toml
 from covel_desktop.home.variables import Substitution, substitute
 from covel_desktop.i18n import sentences, tr
@@ -57,7 +57,7 @@ def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
     faults: list[tuple[str, int | None, str | None]] = []
     for name in sorted(tables, key=_javascript_order):
         try:
-            purposes[name] = TomlPurpose.model_validate(tables[name])
+            purposes[name] = validate_purpose(tables[name])
         except ValidationError as error:
             for place, finding in findings(error):
                 shown = substitution.as_written(name)
@@ -84,7 +84,7 @@ def _javascript_order(name: str) -> tuple[int, int]:
 
 def _default_purposes(variables: Mapping[str, str]) -> dict[str, TomlPurpose]:
     base_url = variables.get("DEFAULT_BASE_URL", "")
-    story = TomlPurpose.model_construct(
+    story = TomlPurpose(
         provider="default" if base_url else "deepseek",
         model=variables.get("DEFAULT_MODEL") or "deepseek-v4-flash",
         base_url=base_url,
@@ -94,13 +94,12 @@ def _default_purposes(variables: Mapping[str, str]) -> dict[str, TomlPurpose]:
 
 def _warnings(file: HomeFile, tables: dict[str, Any], lines: LineFinder) -> Iterator[Problem]:
     """What the game accepts, but does not read as its author meant."""
-    known = {str(rule.validation_alias) for rule in TomlPurpose.model_fields.values()}
-    spellings = {_loosely(name): name for name in sorted(known, reverse=True)}
+    spellings = {_loosely(name): name for name in FIELD_NAMES}
     for name, table in tables.items():
         if "\ufffd" in f"{name}{table}":
             text = tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8.")
             yield file.warning(text, lines.line_of("covel", name), name)
-        for written in sorted(table.keys() - known):
+        for written in sorted(table.keys() - FIELD_NAMES):
             if _loosely(written) == "apikey":
                 text = tr("Covel ignores a key written here. Save it with its provider instead.")
             elif meant := spellings.get(_loosely(written)):

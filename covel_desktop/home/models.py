@@ -13,7 +13,7 @@ from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.presets import default_protocol, find_preset
 from covel_desktop.home.provider_ids import normalise_id
-from covel_desktop.home.schema import Connection
+from covel_desktop.home.settings_schema import Connection
 from covel_desktop.i18n import tr
 
 PRESET_PREFIX = "slot-"
@@ -110,7 +110,7 @@ class Provider:
     @property
     def family(self) -> str:
         """The ID that built-in defaults are looked up by."""
-        return (self.connection and self.connection.provider) or self.id
+        return (self.connection and self.connection.family) or self.id
 
     @property
     def protocol(self) -> str:
@@ -165,12 +165,12 @@ def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
         yield Model(
             ref=PRESET_PREFIX + name,
             source=Source.DEFAULT if toml.is_default else Source.TOML,
-            provider=table.provider or table.source,
+            provider=table.provider,
             model_id=table.model,
             base_url=table.base_url or built_in_url,
             shown_url=show(toml.substitution.as_written(table.base_url)) or built_in_url,
             protocol=protocol,
-            output=tuple(table.output or [describe_protocol(protocol).output]),
+            output=table.output or (describe_protocol(protocol).output,),
             reasoning_effort=table.reasoning_effort,
             plugin_source=table.source,
         )
@@ -180,17 +180,17 @@ def _local_models(
     provider: Provider, connection: Connection, base_url: str, shown_url: str
 ) -> Iterator[Model]:
     for local in connection.models:
-        protocol = local.protocol or provider.protocol
+        protocol = local.get("protocol") or provider.protocol
         yield Model(
-            ref=local.ref.strip(),
+            ref=local["ref"],
             source=Source.SETTINGS,
             provider=provider.id,
-            model_id=local.model_id,
+            model_id=local["modelId"],
             base_url=base_url,
             shown_url=shown_url,
             protocol=protocol,
             output=(describe_protocol(protocol).output,),
-            name=local.name,
-            reasoning_effort=local.reasoning_effort,
+            name=local.get("name", ""),
+            reasoning_effort=local.get("reasoningEffort"),
             plugin_source=connection.source,
         )

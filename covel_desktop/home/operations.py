@@ -2,7 +2,6 @@
 
 import re
 import uuid
-from typing import Any
 
 from covel_desktop.contract.address import check_address
 from covel_desktop.contract.errors import CovelError
@@ -12,14 +11,12 @@ from covel_desktop.home.keys_file import clean_key
 from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.provider_ids import key_variable, normalise_id
 from covel_desktop.home.routing import BUILTIN_TARGET, find_model
-from covel_desktop.home.schema import BINDINGS, CONNECTIONS, PARAMETERS
+from covel_desktop.home.settings_schema import BINDINGS, CONNECTIONS, PARAMETERS, Json
 from covel_desktop.i18n import listing, tr
 
 # The game cuts longer values when it imports them.
 _LONGEST = {"provider": 100, "models": 200, "address": 500}
 _FIRST_TEXT_PURPOSES = ("story", "plugin")
-
-Json = dict[str, Any]
 
 
 def split_model_ids(typed: str) -> list[str]:

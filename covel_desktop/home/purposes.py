@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
 from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.models import PRESET_PREFIX, Model, Source, infer_tag
-from covel_desktop.home.schema import Binding, ModelSettings
+from covel_desktop.home.settings_schema import Binding, ModelSettings
 from covel_desktop.i18n import mark, tr
 
 DEFAULT_EVALUATION_PURPOSE = "evaluation"
@@ -117,7 +117,7 @@ def _describe(
         tag = base.tag if table.tag is None else table.tag
         purpose = Purpose(name, tag, base, model=base, fallback=table.fallback or None)
     if capabilities := settings.capabilities.get(name):
-        purpose = replace(purpose, output_override=tuple(capabilities.output))
+        purpose = replace(purpose, output_override=tuple(capabilities.get("output", ())))
     if binding := settings.bindings.get(name):
         purpose = replace(purpose, binding=binding, model=_bound_model(binding, models))
     if purpose.tag is None and purpose.model:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from covel_desktop.contract.errors import CovelError, Place
 from covel_desktop.contract.jsontext import JsonError, parse_json, pretty_json
@@ -14,10 +14,15 @@ from covel_desktop.contract.problems import Problem
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
 from covel_desktop.home.provider_ids import normalise_id
-from covel_desktop.home.schema import CONNECTIONS, Envelope, ModelSettings
+from covel_desktop.home.settings_schema import (
+    CONNECTIONS,
+    SCHEMA_VERSION,
+    Connection,
+    ModelSettings,
+    validate_entries,
+    validate_envelope,
+)
 from covel_desktop.i18n import sentences, tr
-
-SCHEMA_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,15 @@ def parse_settings(file: HomeFile) -> SettingsFile:
     except CovelError as error:
         effect = tr("If Covel starts before this is mended, it resets every setting.")
         rejection = file.error(sentences(error.message, effect))
-        return SettingsFile(_empty_document(), ModelSettings.model_construct(), [rejection])
+        return SettingsFile(_empty_document(), validate_entries({}), [rejection])
 
     entries = document["entries"]
     rejections = []
-    faults = list(_entry_faults(entries))
+    try:
+        models = validate_entries(entries)
+        faults = list(_repeats(models.connections))
+    except ValidationError as error:
+        faults = list(findings(error))
     for place, finding in faults:
         effect = tr(
             "If Covel starts before this is mended, it deletes all of {entry}.", entry=place[0]
@@ -62,8 +71,8 @@ def parse_settings(file: HomeFile) -> SettingsFile:
             "Covel refuses the file while it has an entry starting “keys.”. Remove that entry."
         )
         rejections.append(file.error(text))
-    dropped = {place[0] for place, _ in faults}
-    models = ModelSettings.model_validate({n: v for n, v in entries.items() if n not in dropped})
+    if dropped := {place[0] for place, _ in faults}:
+        models = validate_entries({n: v for n, v in entries.items() if n not in dropped})
     return SettingsFile(document, models, rejections, list(_warnings(file, document)))
 
 
@@ -76,7 +85,7 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
         raise JsonError(tr("It starts with a BOM. Save it again as UTF-8 without BOM."))
     document: dict[str, Any] = parse_json(file.text, allow_repeats=True)
     try:
-        Envelope.model_validate(document)
+        validate_envelope(document)
     except ValidationError as error:
         place, finding = next(findings(error))
         cause = tr("{place}: {text}", place=dotted(place), text=finding) if place else finding
@@ -84,14 +93,9 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
     return document
 
 
-def _entry_faults(entries: dict[str, Any]) -> Iterator[tuple[Place, str]]:
-    try:
-        connections = ModelSettings.model_validate(entries).connections
-    except ValidationError as error:
-        yield from findings(error)
-        return
+def _repeats(connections: list[Connection]) -> Iterator[tuple[Place, str]]:
     ids = [normalise_id(connection.id) for connection in connections]
-    refs = [model.ref.strip() for connection in connections for model in connection.models]
+    refs = [model["ref"] for connection in connections for model in connection.models]
     for name, values in (("id", ids), ("ref", refs)):
         for value, count in Counter(filter(None, values)).items():
             if count > 1:

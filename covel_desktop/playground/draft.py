@@ -54,10 +54,10 @@ class Draft(BaseModel):
 
     @staticmethod
     def load() -> "Draft | None":
-        return load_record(_path(), Draft)
+        return load_record(_path(), Draft.model_validate)
 
     def save(self) -> None:
-        save_record(_path(), self)
+        save_record(_path(), self.model_dump())
 
     @staticmethod
     def of(request: EvaluationRequest) -> "Draft":

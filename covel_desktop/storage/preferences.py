@@ -1,32 +1,34 @@
 """The user's choices about the app itself."""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from covel_desktop.contract.shapes import TEXT, fields, one_of, validator
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
 
-Theme = Literal["system", "light", "dark"]
+_FORMAT = 1
+_validate = validator(
+    fields(
+        {},
+        {"format": one_of(_FORMAT), "language": TEXT, "theme": one_of("system", "light", "dark")},
+    )
+)
 
 
-class Preferences(BaseModel):
-    # Extra fields are a later release's; keep them.
-    model_config = ConfigDict(extra="allow")
-
-    format: Literal[1] = 1
-    language: str | None = None
-    """None follows the game, else the system."""
-    theme: Theme = "system"
-    page: str | None = None
+@dataclass
+class Preferences:
+    format: int = _FORMAT
+    language: str = ""
+    """Empty follows the game, else the system."""
+    theme: str = "system"
 
     @staticmethod
     def load() -> "Preferences":
-        return load_record(_path(), Preferences) or Preferences()
+        return Preferences(**load_record(_path(), _validate) or {})
 
     def save(self) -> None:
-        save_record(_path(), self)
+        save_record(_path(), asdict(self))
 
 
 def _path() -> Path:

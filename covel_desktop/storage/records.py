@@ -1,23 +1,23 @@
-"""Small JSON files of our own, each holding one pydantic model."""
+"""Small JSON files of our own."""
 
+import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import BaseModel
+from typing import Any, TypeVar
 
 from covel_desktop.contract.jsontext import pretty_json
 from covel_desktop.storage.atomic import write_atomically
 from covel_desktop.storage.failures import cannot_write
 
-Record = TypeVar("Record", bound=BaseModel)
+Record = TypeVar("Record")
 
 
-def load_record(path: Path, kind: type[Record]) -> Record | None:
+def load_record(path: Path, validate: Callable[[Any], Record]) -> Record | None:
     """The saved record, if any. A damaged one is set aside, so the next save cannot destroy it."""
     try:
-        return kind.model_validate_json(path.read_bytes())
+        return validate(json.loads(path.read_bytes()))
     except OSError:
         return None
     except ValueError:
@@ -26,8 +26,8 @@ def load_record(path: Path, kind: type[Record]) -> Record | None:
         return None
 
 
-def save_record(path: Path, record: BaseModel) -> None:
+def save_record(path: Path, record: dict[str, Any]) -> None:
     try:
-        write_atomically(path, pretty_json(record.model_dump()).encode(errors="replace"))
+        write_atomically(path, pretty_json(record).encode(errors="replace"))
     except OSError as error:
         raise cannot_write(path.parent, error) from None

@@ -1,6 +1,7 @@
 """Starting and ending the window's process."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -43,5 +44,9 @@ async def _show_until_closed(application: QApplication, folder: Path) -> None:
         signal.signal(stop, lambda *_: window.close())
     with catching_errors(window, workspace):
         window.show()
+        # What exists by now lives as long as the app, so no collection need walk it again.
+        gc.freeze()
+        gc.enable()
+        workspace.tasks.start(workspace.preload())
         await window.closed.wait()
         await workspace.close()

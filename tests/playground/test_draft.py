@@ -47,11 +47,7 @@ def test_format_1_keeps_opening(tmp_path):
     draft, preferences = Draft.load(), Preferences.load()
     assert draft.to_request().state == {"台词": "我向守卫问路。"}
     assert (draft.target, draft.questions[0].levels) == ("model:builtin", ["low", "high"])
-    assert (preferences.language, preferences.theme, preferences.page) == (
-        "zh_CN",
-        "dark",
-        "purposes",
-    )
+    assert (preferences.language, preferences.theme) == ("zh_CN", "dark")
 
 
 def test_damaged_draft_is_set_aside_not_overwritten(tmp_path):

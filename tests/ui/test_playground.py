@@ -1,11 +1,11 @@
 import json
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 from covel_desktop.playground.draft import Draft, Option, QuestionDraft
-from covel_desktop.storage.preferences import Preferences
 from covel_desktop.ui.charts.chart import Chart
 from tests.support.homes import OPENAI, OPENROUTER, table, write_home
 from tests.support.servers import HANG, Response, simulated
@@ -16,10 +16,16 @@ CHOICE = QuestionDraft(
 )
 
 
-@pytest.fixture(autouse=True)
-def start_in_the_playground(isolated):
-    Preferences(page="playground").save()
+@pytest.fixture
+def use_app(use_app):
+    """Starts in the playground, with one question already written."""
     Draft(state="The gate.", questions=[CHOICE]).save()
+
+    async def in_the_playground(scenario, me):
+        await me.click("Playground")
+        await scenario(me)
+
+    return lambda scenario: use_app(partial(in_the_playground, scenario))
 
 
 @pytest.fixture

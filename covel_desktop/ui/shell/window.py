@@ -8,10 +8,7 @@ from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from covel_desktop.i18n import current_language, set_language
-from covel_desktop.storage.preferences import Theme
-from covel_desktop.ui.playground.page import PlaygroundPage
 from covel_desktop.ui.providers.page import ProvidersPage
-from covel_desktop.ui.purposes.page import PurposesPage
 from covel_desktop.ui.shell.sidebar import Sidebar
 from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
@@ -20,8 +17,20 @@ from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.widgets.toast import Toast
 from covel_desktop.ui.workspace import Workspace
 
-_PAGES = {"providers": ProvidersPage, "purposes": PurposesPage, "playground": PlaygroundPage}
 _POLL_MILLISECONDS = 1000
+
+
+def _make_page(name: str, workspace: Workspace) -> Page:
+    """Only the first screen is imported at launch."""
+    if name == "purposes":
+        from covel_desktop.ui.purposes.page import PurposesPage
+
+        return PurposesPage(workspace)
+    if name == "playground":
+        from covel_desktop.ui.playground.page import PlaygroundPage
+
+        return PlaygroundPage(workspace)
+    return ProvidersPage(workspace)
 
 
 class MainWindow(QMainWindow):
@@ -30,6 +39,7 @@ class MainWindow(QMainWindow):
         self.closed = asyncio.Event()
         self._application = application
         self._workspace = workspace
+        self._page_name = "providers"
         self._qt_words = QTranslator(self)
         self.setWindowTitle("Covel Desktop")
         self.setMinimumSize(960, 560)
@@ -50,7 +60,6 @@ class MainWindow(QMainWindow):
         event.ignore()
         if self._finish_editing():
             self._poll.stop()
-            self._workspace.attempt(self._workspace.preferences.save)
             self.hide()
             self.closed.set()
 
@@ -76,9 +85,7 @@ class MainWindow(QMainWindow):
         self._toast = Toast(content)
         workspace.announced.connect(self._toast.display)
         self.setCentralWidget(content)
-        last = workspace.preferences.page
-        self._open_page(last if last in _PAGES else "providers")
-        content.setFocus()
+        self._open_page(self._page_name)
 
     def _finish_editing(self) -> bool:
         self._application.inputMethod().commit()
@@ -86,22 +93,21 @@ class MainWindow(QMainWindow):
         return page.finish_editing() if isinstance(page, Page) else True
 
     def _open_page(self, name: str, selection: str = "") -> None:
-        preferences = self._workspace.preferences
         if self._finish_editing():
             if name not in self._pages:
-                self._pages[name] = _PAGES[name](self._workspace)
+                self._pages[name] = _make_page(name, self._workspace)
                 self._stack.addWidget(self._pages[name])
             self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
-            preferences.page = name
+            self._page_name = name
             if selection:
                 self._pages[name].select(selection)
-        self._sidebar.mark_page(preferences.page or name)
+        self._sidebar.mark_page(self._page_name)
 
     def _apply_theme(self) -> None:
         apply_theme(self._application, self._workspace.preferences.theme)
 
-    def _set_theme(self, theme: Theme) -> None:
+    def _set_theme(self, theme: str) -> None:
         self._workspace.preferences.theme = theme
         self._apply_theme()
         self._workspace.attempt(self._workspace.preferences.save)
