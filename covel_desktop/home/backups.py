@@ -1,7 +1,7 @@
 """Copies of settings.json from before each change, kept in our own data folder."""
 
-import hashlib
 import re
+import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,7 @@ _SECRET_NAME = re.compile(r"(api[_-]?key|secret|password|token)$", re.IGNORECASE
 
 
 def backup_folder(home_folder: Path) -> Path:
-    digest = hashlib.sha256(bytes(home_folder.resolve())).hexdigest()
-    return data_folder() / "backups" / digest[:16]
+    return data_folder() / "backups" / f"{zlib.crc32(bytes(home_folder.resolve())):08x}"
 
 
 def back_up_settings(home: Home) -> None:

@@ -1,7 +1,6 @@
 """Every change that a user can make to a home. `HomeStore` checks and saves them."""
 
 import re
-import uuid
 
 from covel_desktop.contract.address import check_address
 from covel_desktop.contract.errors import CovelError
@@ -210,9 +209,15 @@ def _add_models(edit: Edit, provider: Provider, model_ids: list[str], protocol: 
     for model_id in model_ids:
         _check_text(model_id, "models")
         if model_id not in plain:
-            plain[model_id] = {"ref": f"custom_{uuid.uuid4()}", "modelId": model_id} | override
+            plain[model_id] = {"ref": _new_ref(), "modelId": model_id} | override
             connection["models"].append(plain[model_id])
     return [plain[model_id]["ref"] for model_id in model_ids]
+
+
+def _new_ref() -> str:
+    import uuid
+
+    return f"custom_{uuid.uuid4()}"
 
 
 def _bind_first_text_model(edit: Edit, ref: str, protocol: str) -> None:

@@ -1,7 +1,6 @@
 """Replacing files whole or not at all."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,10 +18,8 @@ def staged(contents: Mapping[Path, bytes]) -> Iterator[Callable[[Path], None]]:
             # Following a symlink first keeps it a symlink.
             folder = path.resolve().parent
             folder.mkdir(parents=True, exist_ok=True)
-            # mkstemp's mode is 0600, which is also what the game gives its files.
-            handle, name = tempfile.mkstemp(dir=folder, prefix=f".{path.name}.", suffix=".tmp")
-            temporaries[path] = Path(name)
-            with os.fdopen(handle, "wb") as file:
+            temporaries[path] = folder / f".{path.name}.{os.urandom(4).hex()}.tmp"
+            with open(temporaries[path], "xb", opener=_private) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -34,6 +31,11 @@ def staged(contents: Mapping[Path, bytes]) -> Iterator[Callable[[Path], None]]:
     finally:
         for temporary in temporaries.values():
             temporary.unlink(missing_ok=True)
+
+
+def _private(path: str, flags: int) -> int:
+    """The mode that the game gives its files."""
+    return os.open(path, flags, 0o600)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

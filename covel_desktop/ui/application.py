@@ -7,8 +7,6 @@ import signal
 import sys
 from pathlib import Path
 
-os.environ["QT_API"] = "pyside6"
-
 import qasync
 from PySide6.QtWidgets import QApplication
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QCursor, QFont, QPainter
+from PySide6.QtWidgets import QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import SMALL, colours
@@ -59,10 +59,13 @@ class _RowPainter(QStyledItemDelegate):
             colours(),
             option.rect.adjusted(1, 1, -1, -1),
         )
-        selected = QStyle.StateFlag.State_Selected in option.state
+        # Not from option.state, whose enums take PySide a thirtieth of the launch to build.
+        selected = index.row() == self._owner.currentRow()
+        view = self._owner.viewport()
+        hovered = view.underMouse() and option.rect.contains(view.mapFromGlobal(QCursor.pos()))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if selected or QStyle.StateFlag.State_MouseOver in option.state:
+        if selected or hovered:
             painter.setBrush(QColor(theme.accent_soft if selected else theme.hover))
             focused = selected and self._owner.hasFocus()
             painter.setPen(QColor(theme.accent_text if focused else "transparent"))

@@ -15,8 +15,9 @@ def plain_tooltip(text: str) -> str:
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the style sheet selects on."""
-    if widget.property(name) != value:
-        widget.setProperty(name, value)
+    changed = widget.property(name) != value
+    widget.setProperty(name, value)
+    if changed and widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
         widget.style().unpolish(widget)
         widget.style().polish(widget)
 
