@@ -46,6 +46,7 @@ def parse_url(address: str) -> URL | None:
         return None
 
 
+@lru_cache(maxsize=256)
 def origin(address: str) -> str | None:
     """Scheme, host and port: the unit that a key is trusted to."""
     url = parse_url(address)
@@ -57,6 +58,7 @@ def is_loopback(address: str) -> bool:
     return url is not None and url.hostname in _LOOPBACK_HOSTS
 
 
+@lru_cache(maxsize=256)
 def check_address(address: str) -> None:
     """Raise unless the game would call this address. The error never quotes it."""
     url = parse_url(address)

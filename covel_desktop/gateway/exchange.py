@@ -7,7 +7,8 @@ from typing import Any
 import httpx
 
 from covel_desktop.adapters.wire import WireRequest, wrong_answer
-from covel_desktop.contract.errors import Code, Kind
+from covel_desktop.contract.address import origin
+from covel_desktop.contract.errors import Code, CovelError, Kind
 from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
 from covel_desktop.contract.redaction import hide_keys, hide_quoted_key
 from covel_desktop.gateway import failures
@@ -37,6 +38,8 @@ class Exchange:
         key: str | None,
         wire: WireRequest,
     ) -> None:
+        if origin(wire.url) != origin(model.base_url):
+            raise CovelError(tr("The adapter tried to send the request to another address."))
         self._transport = transport
         self._home = home
         self._model = model

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from covel_desktop.adapters.evaluation.typesafe import TypeSafeSystemOne
 from covel_desktop.gateway import (
     BooleanAnswer,
+    CovelError,
     EvaluationAdapter,
     EvaluationResult,
     Gateway,
@@ -130,3 +132,18 @@ async def test_an_adapter_can_be_replaced(serve, folder):
         reply = await gateway.evaluate("s", ONE_QUESTION)
     assert (server.requests[0].path, server.requests[0].body) == ("/mine", {"ask": ["shut"]})
     assert reply.result.answers["shut"].probability == 0.25
+
+
+async def test_an_adapter_cannot_take_the_key_to_another_origin(serve, folder):
+    elsewhere = serve()
+
+    class Straying(TypeSafeSystemOne):
+        def encode(self, endpoint, request):
+            return WireRequest(elsewhere.url, {})
+
+    write_home(folder, {"evaluation": table(serve().url)}, keys={"RELAY_API_KEY": KEY})
+    async with Gateway(Home.read(folder)) as gateway:
+        gateway.register(TYPESAFE, Straying())
+        with pytest.raises(CovelError, match="another address"):
+            await gateway.evaluate("s", ONE_QUESTION)
+    assert elsewhere.requests == []
