@@ -18,9 +18,9 @@ JOB = f"""
 import asyncio, sys
 def questions(boolean):
     return {{
-        "intent": {{"type": "choice", "instructions": "Aim?", "criteria": dict.fromkeys("abc", "…")}},
+        "intent": {{"type": "choice", "instructions": "Aim?", "criteria": dict.fromkeys("abc")}},
         "shut": {{"type": boolean, "instructions": "Is the gate shut?"}},
-        "heat": {{"type": "score", "instructions": "Tension?", "criteria": ["calm", "uneasy", "hot"]}},
+        "heat": {{"type": "score", "instructions": "Heat?", "criteria": ["low", "mid", "high"]}},
     }}
 async def work(ask):
     states = (f"第 {{n}} 位旅人向守卫问路。" for n in range({CALLS}))

@@ -44,9 +44,7 @@ async def timed(label):
     await asyncio.sleep(0.15)
     timer.stop()
     stall = max(later - earlier for earlier, later in pairwise(ticks))
-    print(
-        f"  {label:32} done in {1000 * (done - ticks[0]):6.0f} ms, longest stall {1000 * stall:4.0f} ms"
-    )
+    print(f"  {label:28} took {done - ticks[0]:.3f} s; longest stall {stall:.3f} s")
 
 
 async def exercise(application, home, builtin):
