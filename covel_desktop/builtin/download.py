@@ -74,10 +74,10 @@ class _Transfer:
                 )
             resumed = response.headers.get("content-range", "").startswith(f"bytes {had}-")
             size = had if resumed else 0
-            # Checked before writing, so that a mirror's error page cannot replace good bytes.
+            # A mirror's error page must not replace good bytes, so only a reply of the right
+            # length may start the file again.
             length = response.headers.get("content-length")
-            is_page = "html" in response.headers.get("content-type", "")
-            if is_page or (not resumed and length not in (None, str(self._file.size))):
+            if not resumed and length != str(self._file.size) and (had or length):
                 raise self._wrong_file()
             others = self._folder.bytes_present() - had
             reported = size
@@ -85,12 +85,14 @@ class _Transfer:
                 async for chunk in response.aiter_bytes():
                     size += len(chunk)
                     if size > self._file.size:
-                        partial.truncate(0)
-                        raise self._wrong_file()
+                        break
                     partial.write(chunk)
                     if size - reported >= _REPORT_EVERY_BYTES or size == self._file.size:
                         reported = size
                         self._progress(others + size)
+                if size > self._file.size or (size < self._file.size and not resumed):
+                    partial.truncate(0)
+                    raise self._wrong_file()
 
     def _wrong_file(self) -> CovelError:
         return self._failure(tr("What it sent is not the model's {name}.", name=self._file.name))

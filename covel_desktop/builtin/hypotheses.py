@@ -17,7 +17,7 @@ _CHINESE = re.compile("[\u3400-\u9fff]")
 
 def as_prose(value: Any) -> str:
     """JSON as `key: value` lines, which a model trained on sentences reads better than braces."""
-    return "\n".join(_lines(value, "")) if value is not None else ""
+    return "\n".join(_lines(value, "")).strip() if value is not None else ""
 
 
 def _lines(value: Any, path: str) -> Iterator[str]:

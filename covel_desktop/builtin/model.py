@@ -14,6 +14,7 @@ from covel_desktop.builtin.manifest import MDEBERTA, megabytes
 from covel_desktop.contract.address import parse_url
 from covel_desktop.contract.answers import EvaluationResult, Usage
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import BUILTIN_TARGET
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import listing, mark, tr
 from covel_desktop.network.proxy import Proxy
@@ -23,7 +24,6 @@ from covel_desktop.storage.folders import data_folder
 if TYPE_CHECKING:
     from covel_desktop.builtin.engine import Engine
 
-PROVIDER = "builtin"
 HUB = "https://huggingface.co"
 SUGGESTED_MIRROR = "https://hf-mirror.com"
 """A third party's, for mainland China. It is used only when the user picks it."""
@@ -87,7 +87,7 @@ class BuiltinModel:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def notes(self, request: EvaluationRequest, result: EvaluationResult) -> Iterator[Note]:
-        facts = result.provider_metadata[PROVIDER]
+        facts = result.provider_metadata[BUILTIN_TARGET]
         total = facts["stateTokens"]
         for name, kept in facts["stateCutTo"].items():
             text = tr(
@@ -138,9 +138,9 @@ class BuiltinModel:
             "ignored": {n: fields for n, q in questions.items() if (fields := ignored_fields(q))},
         }
         return EvaluationResult(
-            provider=PROVIDER,
+            provider=BUILTIN_TARGET,
             model=self.folder.manifest.repository,
             answers={name: answer(questions[name], scored[name].logits) for name in questions},
             usage=Usage(input_tokens=sum(one.tokens_read for one in scored.values())),
-            provider_metadata={PROVIDER: facts},
+            provider_metadata={BUILTIN_TARGET: facts},
         )

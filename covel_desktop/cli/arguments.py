@@ -126,4 +126,7 @@ def _parser() -> argparse.ArgumentParser:
     bind.add_argument(
         "target", metavar="TARGET", help=tr("provider:modelId, or a ref or preset ID")
     )
+    bind.add_argument(
+        "--new", action="store_true", help=tr("create it even if it looks like a typing slip")
+    )
     return parser

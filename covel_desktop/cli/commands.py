@@ -1,5 +1,7 @@
 """Runs a command, and turns its failure into a message and an exit status."""
 
+import os
+import sys
 from argparse import Namespace
 
 from covel_desktop.cli import bind, check, evaluate
@@ -23,6 +25,10 @@ def run_command(arguments: Namespace) -> int:
     except KeyboardInterrupt:
         _report(CovelError(tr("Cancelled."), details={"cancelled": True}), arguments.json)
         return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would flush into the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILURE
 
 
 def _report(error: CovelError, as_json: bool) -> None:

@@ -12,9 +12,9 @@ from covel_desktop.cli.install_model import install_model
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.protocols import BUILTIN_TARGET
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway, Home, Reply
-from covel_desktop.home.routing import BUILTIN_TARGET
 from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.question_sets import examples, open_set, read_set
 from covel_desktop.playground.readings import call_notes, read_answers

@@ -1,5 +1,6 @@
 """The public result. Numbers are the provider's own: never rescaled, rounded or filled in."""
 
+import json
 from typing import Annotated, Any, Literal, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -56,7 +57,10 @@ class EvaluationResult(_Part):
         return None
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(by_alias=True, exclude_none=True)
+        dumped = json.dumps(self.model_dump(by_alias=True, exclude_none=True))
+        # A provider's `1e999` parses as infinity, which JSON cannot say.
+        plain: dict[str, Any] = json.loads(dumped, parse_constant=lambda _: None)
+        return plain
 
 
 class TextResult(_Part):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 TEXT = "text"
 EVALUATION = "evaluation"
+BUILTIN_TARGET = "builtin"
+"""Names the built-in model, which has no protocol, wherever a target or a provider is named."""
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,28 @@ import re
 from collections.abc import Iterable
 
 HIDDEN = "[hidden]"
-# Shorter keys are placeholders for local servers ("x", "ollama"); hiding those garbles the text.
 SHORTEST_SECRET = 8
 _TELLING_LENGTH = 12
+_LONGEST_WORD = 19
+_URL_CREDENTIALS = re.compile(
+    r"(?<=://)[^/?#\s]*(?=@)|([?&][\w-]*(?:key|token|secret|password)=)(?!\$\{)[^&#\s]+",
+    re.IGNORECASE,
+)
 _PARTLY_MASKED = re.compile(r"(?<![\w-])([\w-]*)(?:\*{2,}|\.{3,}|…)([\w-]*)", re.ASCII)
 
 
+def looks_secret(key: str) -> bool:
+    """Local servers take placeholders ("ollama", "lm-studio"); hiding those garbles the text."""
+    return len(key) > _LONGEST_WORD or (len(key) >= SHORTEST_SECRET and any(map(str.isdigit, key)))
+
+
+def hide_credentials(text: str) -> str:
+    """Hide a password or a key that is written into an address."""
+    return _URL_CREDENTIALS.sub(lambda found: (found[1] or "") + HIDDEN, text)
+
+
 def hide_keys(text: str, keys: Iterable[str]) -> str:
-    for key in sorted((key for key in keys if len(key) >= SHORTEST_SECRET), key=len, reverse=True):
+    for key in sorted(filter(looks_secret, (k for k in keys if k in text)), key=len, reverse=True):
         text = text.replace(key, HIDDEN)
     return text
 
@@ -20,7 +34,7 @@ def hide_quoted_key(text: str, key: str | None) -> str:
     """Hide a key that a provider quotes back: whole, cut short, or as `sk-ab****wxyz`."""
     if not key:
         return text
-    if len(key) < SHORTEST_SECRET:
+    if not looks_secret(key):
         text = re.sub(rf"(?<![\w-]){re.escape(key)}(?![\w-])", HIDDEN, text)
     text = hide_keys(text, [key])
 

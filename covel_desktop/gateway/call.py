@@ -15,12 +15,16 @@ from covel_desktop.gateway.limits import Limits
 from covel_desktop.i18n import sentences, tr
 
 Result = TypeVar("Result")
+KeepAlive = Callable[[], None]
+"""Called as streamed output arrives, which renews the time budget."""
+
+_LONGEST_STREAM_SECONDS = 30 * 60
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Prepared(Generic[Result]):
-    send: Callable[[], Awaitable[tuple[Result, list[Note]]]]
+    send: Callable[[KeepAlive], Awaitable[tuple[Result, list[Note]]]]
     sent: Callable[[], SentRequest] | None = None
     """None when nothing leaves this computer."""
 
@@ -128,7 +132,7 @@ class Call(Generic[Result]):
             if sent := prepared.sent:
                 self._requests += 1
                 self._tell(lambda hooks: hooks.request_sent(attempt, sent()))
-            result, notes = await prepared.send()
+            result, notes = await prepared.send(self._keep_alive)
             outcome, now = Outcome.COMPLETED, time.perf_counter()
             return Reply(result, attempt, now - started, now - self._started, self._failures, notes)
         except CovelError as error:
@@ -150,6 +154,12 @@ class Call(Generic[Result]):
                 notify(hooks)
             except Exception:
                 _log.exception("A gateway hook failed")
+
+    def _keep_alive(self) -> None:
+        if self._seconds is not None and not self._deadline.expired():
+            left = _LONGEST_STREAM_SECONDS - (time.perf_counter() - self._started)
+            seconds = max(min(self._seconds, left), self._seconds_left())
+            self._deadline.reschedule(asyncio.get_running_loop().time() + seconds)
 
     def _seconds_left(self) -> float:
         when = self._deadline.when()

@@ -1,5 +1,6 @@
 """One request to one model, and the reading of its reply."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
@@ -22,7 +23,7 @@ from covel_desktop.network.transport import COMMON_HEADERS, CONNECT_SECONDS
 
 MAX_REPLY_BYTES = 256 * 2**20
 _MAX_ERROR_BYTES = 2**20
-_UNMISTAKABLE_KEY = 20
+_ERROR_BODY_SECONDS = 2
 _HEADERS = COMMON_HEADERS | {"content-type": "application/json"}
 _TIMEOUTS = {"timeout": {"connect": CONNECT_SECONDS}}
 
@@ -75,7 +76,7 @@ class Exchange:
         text = content.decode("utf-8-sig", errors="replace")
         try:
             # A server that echoes the key must not get it into a result or an export.
-            body = parse_json(self._hide_key(text), allow_repeats=True)
+            body = parse_json(hide_keys(text, [self._key or ""]), allow_repeats=True)
         except JsonError:
             raise failures.unreadable_reply(self.provider, failures.is_web_page(text)) from None
         if not isinstance(body, dict):
@@ -93,7 +94,7 @@ class Exchange:
             raise self._unreachable(error) from None
         try:
             if not response.is_success:
-                raise self.failure(response, await _error_body(response))
+                raise self.failure(response, await error_body(response))
             yield response
         except httpx.DecodingError:
             raise failures.unreadable_reply(self.provider, is_web_page=False) from None
@@ -106,13 +107,6 @@ class Exchange:
         return failures.status_failure(
             self.provider, response.status_code, response.headers, body, self.redact
         )
-
-    def _hide_key(self, text: str) -> str:
-        # Only a key too long to be a word, such as a local server's "not-needed", that an option
-        # or a model could also be named.
-        if self._key and len(self._key) >= _UNMISTAKABLE_KEY:
-            return hide_keys(text, [self._key])
-        return text
 
     def _unreachable(self, error: httpx.HTTPError) -> ProviderFailure:
         why = explain_connection_failure(error)
@@ -142,11 +136,12 @@ async def _read(response: httpx.Response, limit: int) -> bytearray:
     return content
 
 
-async def _error_body(response: httpx.Response) -> Any:
+async def error_body(response: httpx.Response) -> Any:
     """JSON, else text. The status alone decides the failure, so a broken body is just empty."""
     try:
-        text = (await _read(response, _MAX_ERROR_BYTES)).decode("utf-8-sig", errors="replace")
-    except httpx.HTTPError:
+        async with asyncio.timeout(_ERROR_BODY_SECONDS):
+            text = (await _read(response, _MAX_ERROR_BYTES)).decode("utf-8-sig", errors="replace")
+    except (httpx.HTTPError, TimeoutError):
         return ""
     try:
         return parse_json(text, allow_repeats=True)

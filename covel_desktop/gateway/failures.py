@@ -13,7 +13,10 @@ from covel_desktop.i18n import mark, sentences, tr
 _LONGEST_QUOTE = 500
 _QUOTA_CODE = re.compile("quota|balance|billing", re.IGNORECASE)
 _QUOTA_MESSAGE = re.compile(
-    "insufficient.(quota|balance|credit)|credit balance|billing|payment required|current quota"
+    # Never a bare word: a complaint about a question may quote its name, such as "billing".
+    "insufficient.(quota|balance|credit|funds)|credit balance|payment required|current quota"
+    "|(quota|balance|credits?) (is |are |has been )?(exceeded|exhausted|insufficient|used up)"
+    "|billing (details|hard limit|is not|not active)|(plan|plans) (and|&) billing"
     "|余额不足|额度不足|欠费",
     re.IGNORECASE,
 )

@@ -14,15 +14,14 @@ from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.contract.answers import EvaluationResult, TextResult
 from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.contract.notes import Note
-from covel_desktop.contract.protocols import EVALUATION, TEXT
+from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, TEXT
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
-from covel_desktop.gateway.call import Call, Candidate, Prepared, Reply, Result
+from covel_desktop.gateway.call import Call, Candidate, KeepAlive, Prepared, Reply, Result
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
 from covel_desktop.home.models import Model
 from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import (
-    BUILTIN_TARGET,
     Hop,
     find_model,
     purpose_chain,
@@ -149,7 +148,7 @@ class Gateway:
             Candidate(
                 hop.purpose,
                 hop.model.provider,
-                hop.model.model_id,
+                home.hide_keys(hop.model.model_id),
                 hop.model.protocol,
                 partial(checked, hop.model),
                 account=(hop.model.provider_id, hop.model.base_url, home.key_for(hop.model)),
@@ -167,7 +166,7 @@ class Gateway:
             raise _no_adapter(model)
         exchange = connect(adapter.encode(endpoint, request))
 
-        async def send() -> tuple[EvaluationResult, list[Note]]:
+        async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
             try:
                 result = adapter.decode(endpoint, request, await exchange.read_json())
             except CovelError as error:
@@ -188,15 +187,15 @@ class Gateway:
             raise _no_adapter(model)
         exchange = connect(adapter.encode(_endpoint(model), prompt, max_tokens))
 
-        async def send() -> tuple[TextResult, list[Note]]:
-            return await read_text(exchange, adapter, model.model_id), []
+        async def send(keep_alive: KeepAlive) -> tuple[TextResult, list[Note]]:
+            return await read_text(exchange, adapter, model.model_id, keep_alive), []
 
         return Prepared(send, exchange.sent)
 
     async def _ask_builtin(
         self, request: EvaluationRequest, timeout: float | None
     ) -> Reply[EvaluationResult]:
-        async def send() -> tuple[EvaluationResult, list[Note]]:
+        async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
             result = await self.builtin.evaluate(request)
             return result, list(self.builtin.notes(request, result))
 

@@ -7,17 +7,19 @@ import httpx
 from httpx_sse import EventSource
 
 from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent
-from covel_desktop.adapters.wire import refusal
+from covel_desktop.adapters.wire import member, refusal
 from covel_desktop.contract.answers import TextResult, Usage
 from covel_desktop.contract.jsontext import JsonError, parse_json
 from covel_desktop.gateway import failures
-from covel_desktop.gateway.exchange import Exchange
+from covel_desktop.gateway.call import KeepAlive
+from covel_desktop.gateway.exchange import Exchange, error_body
 from covel_desktop.gateway.failures import ProviderFailure
 
 
 @dataclass
 class _Received:
     model: str
+    keep_alive: KeepAlive
     pieces: list[str] = field(default_factory=list)
     input_tokens: int = 0
     output_tokens: int = 0
@@ -26,14 +28,17 @@ class _Received:
     def add(self, event: TextEvent) -> None:
         if event.text:
             self.pieces.append(event.text)
+            self.keep_alive()
         self.model = event.model or self.model
         self.input_tokens = event.input_tokens or self.input_tokens
         self.output_tokens = event.output_tokens or self.output_tokens
         self.finish = self.finish or event.finish
 
 
-async def read_text(exchange: Exchange, adapter: TextAdapter, model: str) -> TextResult:
-    received = _Received(model)
+async def read_text(
+    exchange: Exchange, adapter: TextAdapter, model: str, keep_alive: KeepAlive
+) -> TextResult:
+    received = _Received(model, keep_alive)
     try:
         async with exchange.open() as response:
             await _read_events(exchange, response, adapter, received)
@@ -60,6 +65,8 @@ async def _read_events(
 ) -> None:
     content_type = response.headers.get("content-type", "")
     if "text/event-stream" not in content_type:
+        if member(body := await error_body(response), "error"):
+            raise exchange.failure(response, body)
         raise failures.unreadable_reply(exchange.provider, "html" in content_type)
     async with aclosing(EventSource(response).aiter_sse()) as events:
         async for message in events:

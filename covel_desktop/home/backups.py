@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from covel_desktop.contract.jsontext import pretty_json
-from covel_desktop.contract.redaction import HIDDEN
+from covel_desktop.contract.redaction import HIDDEN, hide_credentials
 from covel_desktop.home.snapshot import Home
 from covel_desktop.storage.atomic import write_atomically
 from covel_desktop.storage.folders import data_folder
 
 KEPT = 100
-_SECRET_NAME = re.compile(r"(api[_-]?key|secret|password|token)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(api[_-]?key|secret|password|(api|auth|access)[_-]?token)$", re.IGNORECASE
+)
 
 
 def backup_folder(home_folder: Path) -> Path:
@@ -36,5 +38,5 @@ def _without_secrets(value: Any, home: Home, name: str = "") -> Any:
     if isinstance(value, list):
         return [_without_secrets(member, home, name) for member in value]
     if isinstance(value, str):
-        return HIDDEN if _SECRET_NAME.search(name) else home.hide_keys(value)
+        return HIDDEN if _SECRET_NAME.search(name) else hide_credentials(home.hide_keys(value))
     return value

@@ -13,11 +13,20 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
 
 
+class NeedsConsent(CovelError):
+    """Apply the operation again with `agreed` once the user has pressed `verb`."""
+
+    def __init__(self, cause: str, advice: str, verb: str = "") -> None:
+        super().__init__(cause, advice)
+        self.verb = verb
+
+
 class Edit:
     """Changes to the entries of settings.json and to keys, on top of a freshly read home."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, agreed: bool) -> None:
         self.home = home
+        self.agreed = agreed
         self.entries: dict[str, Any] = {}
         """The entries touched so far. None removes one."""
         self.keys: dict[str, str | None] = {}

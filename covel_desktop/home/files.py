@@ -4,22 +4,25 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Problem, Severity
 from covel_desktop.i18n import tr
 from covel_desktop.storage.failures import cannot_read
+from covel_desktop.storage.reading import read_within_limit
 
 LLM_TOML = "llm.toml"
 SETTINGS_JSON = "settings.json"
 KEYS_ENV = "keys.env"
 CONFIG_TOML = "config.toml"
 FILE_NAMES = (LLM_TOML, SETTINGS_JSON, KEYS_ENV, CONFIG_TOML)
-MAX_MEGABYTES = 16
 
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def locate_home(chosen: str | Path | None = None) -> Path:
-    return Path(chosen or os.environ.get("COVEL_HOME") or "~/.covel").expanduser().absolute()
+    written = chosen or os.environ.get("COVEL_HOME") or "~/.covel"
+    # Path.expanduser raises on "~nobody".
+    return Path(os.path.expanduser(written)).absolute()  # noqa: PTH111
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,16 +45,15 @@ class HomeFile:
 
 
 def read_file(folder: Path, name: str) -> HomeFile:
-    limit = MAX_MEGABYTES * 2**20
     try:
         with (folder / name).open("rb") as file:
-            content = file.read(limit + 1)
+            content = read_within_limit(file)
     except FileNotFoundError:
         return HomeFile(name)
     except OSError as error:
         return HomeFile(name, unusable=cannot_read(folder / name, error).message)
-    if len(content) > limit:
-        return HomeFile(name, unusable=tr("It is larger than {limit} MB.", limit=MAX_MEGABYTES))
+    except CovelError as error:
+        return HomeFile(name, unusable=error.message)
     if content.startswith(_UTF16_MARKS):
         reason = tr("It is saved as UTF-16, which Covel cannot read. Save it again as UTF-8.")
         return HomeFile(name, unusable=reason)

@@ -1,6 +1,5 @@
 """Every model that a home configures, with its effective address and protocol."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -8,7 +7,8 @@ from enum import StrEnum
 from covel_desktop.contract import protocols
 from covel_desktop.contract.address import is_loopback
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
-from covel_desktop.contract.redaction import HIDDEN
+from covel_desktop.contract.redaction import hide_credentials
+from covel_desktop.home.capabilities import MEDIA_OUTPUT_BY_TAG
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.presets import default_protocol, find_preset
@@ -24,7 +24,6 @@ _TAG_BY_OUTPUT = {
     "audio": "speech",
     "embedding": "embedding",
 }
-_USER_INFO = re.compile(r"(?<=://)[^/?#]*(?=@)")
 
 
 class Source(StrEnum):
@@ -74,7 +73,9 @@ class Model:
 
     def can(self, output: str) -> bool:
         """Whether it takes text calls, or evaluation calls."""
-        return describe_protocol(self.protocol).output == output and output in self.output
+        # An output that has no kind of call of its own, such as video, takes text calls.
+        offered = output in self.output or self.tag == output
+        return offered and describe_protocol(self.protocol).output == output
 
 
 @dataclass
@@ -137,7 +138,7 @@ def collect_providers(
     toml: LlmToml, connections: list[Connection], hide_keys: Callable[[str], str]
 ) -> dict[str, Provider]:
     def show(address: str) -> str:
-        return _USER_INFO.sub(HIDDEN, hide_keys(address))
+        return hide_credentials(hide_keys(address))
 
     providers: dict[str, Provider] = {}
     for model in _toml_models(toml, show):
@@ -170,10 +171,16 @@ def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
             base_url=table.base_url or built_in_url,
             shown_url=show(toml.substitution.as_written(table.base_url)) or built_in_url,
             protocol=protocol,
-            output=table.output or (describe_protocol(protocol).output,),
+            output=table.output or (_usual_output(protocol, table.tag),),
             reasoning_effort=table.reasoning_effort,
             plugin_source=table.source,
         )
+
+
+def _usual_output(protocol: str, tag: str | None) -> str:
+    """The game would look a media model up in its database; its tag is the best that we have."""
+    output = describe_protocol(protocol).output
+    return MEDIA_OUTPUT_BY_TAG.get(tag or "", TEXT) if output == TEXT else output
 
 
 def _local_models(

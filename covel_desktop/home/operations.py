@@ -2,14 +2,21 @@
 
 import re
 
-from covel_desktop.contract.address import check_address
+from covel_desktop.contract.address import check_address, origin
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.protocols import TEXT, describe_protocol, is_valid_protocol
-from covel_desktop.home.editing import Edit, Operation
+from covel_desktop.contract.protocols import (
+    BUILTIN_TARGET,
+    TEXT,
+    describe_protocol,
+    is_valid_protocol,
+)
+from covel_desktop.home.editing import Edit, NeedsConsent, Operation
 from covel_desktop.home.keys_file import clean_key
 from covel_desktop.home.models import Provider, Source
+from covel_desktop.home.presets import find_preset
 from covel_desktop.home.provider_ids import key_variable, normalise_id
-from covel_desktop.home.routing import BUILTIN_TARGET, find_model
+from covel_desktop.home.purposes import WELL_KNOWN
+from covel_desktop.home.routing import find_model, require_toml
 from covel_desktop.home.settings_schema import BINDINGS, CONNECTIONS, PARAMETERS, Json
 from covel_desktop.i18n import listing, tr
 
@@ -39,17 +46,17 @@ def add_provider(
         _check_text(provider_id, "provider")
         provider = edit.home.providers.get(provider_id) or Provider(provider_id)
         chosen = protocol or provider.protocol
-        if provider.connection is None:
-            _open_connection(edit, provider, address, chosen)
-        elif address.strip().rstrip("/") not in ("", _address_of(provider).rstrip("/")):
+        if _has_another_address(provider, address.strip()):
             raise CovelError(
                 tr("“{provider}” already exists, with another address.", provider=provider_id),
                 tr("Choose another ID, or add the models to the existing provider."),
                 place=("provider",),
             )
+        if provider.connection is None:
+            _open_connection(edit, provider, address, chosen)
         refs = _add_models(edit, provider, model_ids, protocol)
-        if saved_key := clean_key(key):
-            edit.keys[key_variable(provider_id)] = saved_key
+        if new_key := clean_key(key):
+            _add_key(edit, provider_id, new_key)
         _bind_first_text_model(edit, refs[0], chosen)
 
     return Operation(tr("Added {name}", name=provider_id), apply)
@@ -121,6 +128,9 @@ def bind(name: str, target: str) -> Operation:
             raise CovelError(tr("The built-in model runs only in this app, so it cannot be bound."))
         if not name or name != name.strip():
             raise CovelError(tr("A purpose's name cannot be empty, or start or end with a space."))
+        # Without llm.toml we cannot tell what a purpose needs, or what a preset ID means.
+        require_toml(edit.home)
+        _catch_typing_slip(edit, name)
         purpose, model = edit.home.purpose(name), find_model(edit.home, target)
         if model == purpose.base:
             _set_binding(edit, name, None)
@@ -135,6 +145,20 @@ def bind(name: str, target: str) -> Operation:
 
 def unbind(name: str) -> Operation:
     return Operation(tr("Reset “{purpose}”", purpose=name), lambda e: _set_binding(e, name, None))
+
+
+def _catch_typing_slip(edit: Edit, name: str) -> None:
+    from difflib import get_close_matches
+
+    known = {one.casefold(): one for one in (*WELL_KNOWN, *edit.home.purposes)}
+    if edit.agreed or name in WELL_KNOWN or name in edit.home.purposes:
+        return
+    for meant in get_close_matches(name.casefold(), known, n=1, cutoff=0.8):
+        raise NeedsConsent(
+            tr("There is no purpose “{purpose}”.", purpose=name),
+            tr("Did you mean “{meant}”?", meant=known[meant]),
+        )
+    edit.remarks.append(tr("“{purpose}” is a new purpose.", purpose=name))
 
 
 def _provider(edit: Edit, provider_id: str) -> Provider:
@@ -155,8 +179,25 @@ def _gone(provider_id: str) -> CovelError:
     return CovelError(tr("The provider {provider} no longer exists.", provider=provider_id))
 
 
-def _address_of(provider: Provider) -> str:
-    return (provider.connection and provider.connection.base_url) or provider.default_url
+def _has_another_address(provider: Provider, address: str) -> bool:
+    """One ID has one key, so two services under one ID would get each other's."""
+    if address and provider.connection:
+        return address.rstrip("/") != (provider.connection.base_url or provider.default_url).rstrip(
+            "/"
+        )
+    known = {origin(model.base_url) for model in provider.models}
+    return bool(known) and origin(address) not in (None, *known)
+
+
+def _add_key(edit: Edit, provider_id: str, key: str) -> None:
+    variable = key_variable(provider_id)
+    if edit.home.keys_file.keys.get(variable, key) != key and not edit.agreed:
+        raise NeedsConsent(
+            tr("{provider} already has another key saved.", provider=provider_id),
+            tr("All its models share one key. To keep both, use another provider ID."),
+            tr("Replace the key"),
+        )
+    edit.keys[variable] = key
 
 
 def _open_connection(edit: Edit, provider: Provider, address: str, protocol: str) -> None:
@@ -179,7 +220,17 @@ def _checked_address(provider: Provider, typed: str) -> str:
         raise
     base = provider.base_models
     if not typed.strip() and base and base[0].shown_url != address:
-        # It comes from a variable, whose value we never write. Blank inherits it.
+        # It comes from a variable, whose value we never write. Blank inherits it, but would
+        # turn into a built-in provider's own address on the day that llm.toml is rejected.
+        if find_preset(provider.family):
+            raise CovelError(
+                tr(
+                    "The address of {provider} comes from a variable in llm.toml.",
+                    provider=provider.id,
+                ),
+                tr("Use “Add provider” with this ID, and write the address out."),
+                place=("address",),
+            )
         return ""
     return address
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
+from covel_desktop.home.capabilities import MEDIA_OUTPUT_BY_TAG, OUTPUTS
 from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.models import PRESET_PREFIX, Model, Source, infer_tag
 from covel_desktop.home.settings_schema import Binding, ModelSettings
@@ -13,7 +14,7 @@ DEFAULT_EVALUATION_PURPOSE = "evaluation"
 
 # The tag that a well-known name needs when llm.toml does not say, and what the game uses it for.
 # The game lets a chat model be bound to `evaluation` and then fails; we do not.
-_WELL_KNOWN = {
+WELL_KNOWN = {
     "story": (TEXT, mark("Narration")),
     "plugin": (TEXT, mark("Plugin tasks")),
     "memory": (TEXT, mark("Memory extraction")),
@@ -28,9 +29,7 @@ _WELL_KNOWN = {
     ),
 }
 # Any other tag accepts any model.
-_OUTPUT_BY_TAG = {"speech": "audio", "music": "audio"} | {
-    tag: tag for tag in (TEXT, "image", "audio", "embedding", EVALUATION)
-}
+_OUTPUT_BY_TAG = MEDIA_OUTPUT_BY_TAG | {TEXT: TEXT, EVALUATION: EVALUATION}
 _TAG_LABELS = {
     TEXT: mark("Text"),
     EVALUATION: mark("Evaluation"),
@@ -65,7 +64,7 @@ class Purpose:
 
     @property
     def description(self) -> str:
-        return tr(_WELL_KNOWN[self.name][1]) if self.name in _WELL_KNOWN else ""
+        return tr(WELL_KNOWN[self.name][1]) if self.name in WELL_KNOWN else ""
 
     def output_of(self, model: Model) -> tuple[str, ...]:
         if describe_protocol(model.protocol).output == EVALUATION:
@@ -105,7 +104,7 @@ def collect_purposes(
 
 
 def unconfigured_purpose(name: str) -> Purpose:
-    return Purpose(name, _WELL_KNOWN[name][0] if name in _WELL_KNOWN else None)
+    return Purpose(name, WELL_KNOWN[name][0] if name in WELL_KNOWN else None)
 
 
 def _describe(
@@ -117,7 +116,8 @@ def _describe(
         tag = base.tag if table.tag is None else table.tag
         purpose = Purpose(name, tag, base, model=base, fallback=table.fallback or None)
     if capabilities := settings.capabilities.get(name):
-        purpose = replace(purpose, output_override=tuple(capabilities.get("output", ())))
+        known = tuple(kind for kind in capabilities.get("output", ()) if kind in OUTPUTS)
+        purpose = replace(purpose, output_override=known)
     if binding := settings.bindings.get(name):
         purpose = replace(purpose, binding=binding, model=_bound_model(binding, models))
     if purpose.tag is None and purpose.model:

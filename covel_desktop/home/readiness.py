@@ -2,8 +2,9 @@
 
 from covel_desktop.contract.address import check_address
 from covel_desktop.contract.errors import Code, CovelError, Kind
-from covel_desktop.home.models import Model
+from covel_desktop.home.models import Model, Source
 from covel_desktop.home.provider_ids import key_variable
+from covel_desktop.home.routing import require_toml
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
 
@@ -16,6 +17,10 @@ def check_ready(home: Home, model: Model) -> str | None:
             tr("A game plugin supplies the address and sign-in of {provider}.", provider=provider),
             tr("It can be called only from inside the game."),
         )
+    connection = home.providers[model.provider_id or provider].connection
+    if model.source is Source.SETTINGS and connection and not connection.base_url.strip():
+        # A blank address means llm.toml's, and its key is not meant for the built-in one.
+        require_toml(home)
     if not model.base_url:
         raise CovelError(
             tr("{provider} has no API address.", provider=provider),

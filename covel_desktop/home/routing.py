@@ -10,7 +10,6 @@ from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE, Purpose
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, tr
 
-BUILTIN_TARGET = "builtin"
 _MOST_CHOICES_SHOWN = 12
 
 
@@ -34,7 +33,7 @@ def purpose_chain(home: Home, name: str | None, output: str) -> list[Hop]:
     else:
         raise _unusable(home, purpose, output)
     if first.model.source is Source.DEFAULT:
-        _blame_rejected_toml(home)
+        require_toml(home)
     require_output(first.model, output)
 
     chain = {first.model.ref: first}
@@ -102,19 +101,20 @@ def _default_purpose(home: Home, output: str) -> str:
     name = DEFAULT_EVALUATION_PURPOSE if output == EVALUATION else "default"
     if home.purpose(name).source:
         return name
-    _blame_rejected_toml(home)
+    require_toml(home)
     same_tag = (p.name for p in home.purposes.values() if p.tag == output and p.source)
     return next(same_tag, name)
 
 
-def _blame_rejected_toml(home: Home) -> None:
+def require_toml(home: Home) -> None:
+    """Raise the reason, if the game rejects llm.toml."""
     for rejection in home.toml.rejections:
         raise CovelError(rejection.message)
 
 
 def _unusable(home: Home, purpose: Purpose, output: str) -> CovelError:
     if purpose.model is None:
-        _blame_rejected_toml(home)
+        require_toml(home)
     if purpose.binding_fault:
         return CovelError(purpose.binding_fault, tr("Choose its model again under Purposes."))
     others = [p.name for p in home.purposes.values() if p.model and p.model.can(output)]

@@ -24,7 +24,6 @@ CONNECTIONS = "llm.providers"
 BINDINGS = "llm.slotConfig"
 PARAMETERS = "llm.paramOverrides"
 CAPABILITIES = "llm.capabilityOverrides"
-MULTIPLIERS = "llm.providerPriceMultipliers"
 
 Json = dict[str, Any]
 
@@ -53,7 +52,6 @@ class ModelSettings:
     bindings: dict[str, Binding]
     parameters: dict[str, Json]
     capabilities: dict[str, Json]
-    multipliers: dict[str, float]
 
 
 def _trimmed(value: str) -> str:
@@ -75,7 +73,7 @@ def _binding(saved: Json) -> Binding:
 
 
 def _model_settings(entries: Json) -> ModelSettings:
-    maps = (entries.get(name, {}) for name in (BINDINGS, PARAMETERS, CAPABILITIES, MULTIPLIERS))
+    maps = (entries.get(name, {}) for name in (BINDINGS, PARAMETERS, CAPABILITIES))
     return ModelSettings(entries.get(CONNECTIONS, []), *maps)
 
 
@@ -105,7 +103,7 @@ _ENTRIES = {
     BINDINGS: map_of(then(_BINDING, _binding)),
     PARAMETERS: map_of(fields({}, _PARAMETERS | _EFFORT)),
     CAPABILITIES: map_of(fields({}, _CAPABILITIES)),
-    MULTIPLIERS: map_of(number(gt=0)),
+    "llm.providerPriceMultipliers": map_of(number(gt=0)),
 }
 _ENVELOPE = {
     "schemaVersion": whole(ge=SCHEMA_VERSION),

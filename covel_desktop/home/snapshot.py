@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from covel_desktop.contract.address import origin
-from covel_desktop.contract.redaction import SHORTEST_SECRET, hide_keys
+from covel_desktop.contract.redaction import SHORTEST_SECRET, hide_credentials, hide_keys
 from covel_desktop.home import files as names
 from covel_desktop.home.config_toml import parse_config
 from covel_desktop.home.files import HomeFile, locate_home, read_files
@@ -92,4 +92,6 @@ class Home:
 
     def hide_secrets(self, text: str) -> str:
         """Also hides long `${NAME}` values, for text that may quote an address."""
-        return self.hide_keys(self.toml.substitution.conceal(text, SHORTEST_SECRET))
+        return hide_credentials(
+            self.hide_keys(self.toml.substitution.conceal(text, SHORTEST_SECRET))
+        )

@@ -14,7 +14,7 @@ from typing import Any
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.backups import back_up_settings, backup_folder
-from covel_desktop.home.editing import Edit, Operation
+from covel_desktop.home.editing import Edit, NeedsConsent, Operation
 from covel_desktop.home.faults import faults
 from covel_desktop.home.files import SETTINGS_JSON, HomeFile, read_files
 from covel_desktop.home.models import Provider
@@ -26,10 +26,6 @@ from covel_desktop.storage.failures import cannot_write
 
 _TRIES = 3
 _LOCK_SECONDS = 5
-
-
-class KeyWouldTravel(CovelError):
-    """The change would send a saved key somewhere new. Apply it again with the user's consent."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +52,13 @@ class HomeStore:
     def reread(self) -> None:
         self._publish(Home.read(self.home.folder, self.home.environment))
 
-    def apply(self, operation: Operation, *, key_may_travel: bool = False) -> Change | None:
+    def apply(self, operation: Operation, *, agreed: bool = False) -> Change | None:
         """Save the operation, or raise and change nothing. None means there was nothing to do."""
         with self._lock():
             for _ in range(_TRIES):
                 self.refresh()
                 before = self.home
-                edit = Edit(before)
+                edit = Edit(before, agreed)
                 operation.apply(edit)
                 contents = edit.render()
                 if not contents:
@@ -70,7 +66,7 @@ class HomeStore:
                 changed = {name: HomeFile(name, content) for name, content in contents.items()}
                 after = Home(before.folder, {**before.files, **changed}, before.environment)
                 _refuse_new_faults(before, after)
-                if not key_may_travel:
+                if not agreed:
                     _refuse_travelling_keys(before, after)
                 if _save(before, contents):
                     self._publish(after)
@@ -88,7 +84,7 @@ class HomeStore:
             edit.entries |= {name: before for name, (before, _) in change.entries.items()}
             edit.keys |= {name: before for name, (before, _) in change.keys.items()}
 
-        self.apply(Operation(change.description, revert), key_may_travel=True)
+        self.apply(Operation(change.description, revert), agreed=True)
 
     def _publish(self, home: Home) -> None:
         self.home = home
@@ -128,14 +124,14 @@ def _refuse_travelling_keys(before: Home, after: Home) -> None:
             continue
         known = _origins(before.providers.get(provider.id) or Provider(provider.id))
         for new in sorted(_origins(provider) - known):
-            raise KeyWouldTravel(
+            raise NeedsConsent(
                 tr(
                     "The saved key of {provider} would be sent to a new address: {address}.",
                     provider=provider.id,
                     address=new,
                 ),
                 tr("Go on only if you trust that address with this key."),
-                place=("address",),
+                tr("I trust this address"),
             )
 
 

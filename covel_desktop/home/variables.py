@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 # Like the game's scan, this knows neither escapes nor multi-line strings.
 _BEFORE_COMMENT = re.compile(r"""(?:[^#"']++|"[^"]*+"?|'[^']*+'?)*+""")
+_LONG_PART = re.compile(r"[A-Za-z0-9._~-]{8,}")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 
 
@@ -48,9 +49,13 @@ def substitute(original: str, variables: Mapping[str, str]) -> Substitution:
             if variable[1] not in variables:
                 result.undefined.append((variable[1], index + 1))
             elif value := variables[variable[1]].strip("\"'"):
-                result._values[value] = variable[0]
+                # Joining an address to its endpoint rewrites the whole, but leaves these parts.
+                parts = (
+                    _LONG_PART.findall(value) if "://" in value or "_API_KEY" in variable[1] else []
+                )
+                result._values |= dict.fromkeys([*parts, value], variable[0])
         for written in map("".join, _QUOTED.findall(scan[0])):
-            if "${" in written:
+            if "${" in written and expand(written):
                 result._written[expand(written)] = written
         lines[index] = expand(scan[0]) + line[scan.end() :]
     result.text = "\n".join(lines)

@@ -10,9 +10,9 @@ from covel_desktop.contract.jsontext import parse_json
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.i18n import current_language, tr
 from covel_desktop.storage.failures import cannot_read
+from covel_desktop.storage.reading import read_within_limit
 
 FORMAT = 1
-MAX_MEGABYTES = 16
 
 # With cp1252 among these, short GBK files are sometimes taken for it and silently garbled.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030"]
@@ -50,16 +50,16 @@ def examples() -> dict[str, QuestionSet]:
 def _text(file: BinaryIO) -> str:
     import chardet
 
-    limit = MAX_MEGABYTES * 2**20
-    content = file.read(limit + 1)
-    if len(content) > limit:
-        raise CovelError(tr("It is larger than {limit} MB.", limit=MAX_MEGABYTES))
+    content = read_within_limit(file)
     found = chardet.detect(
-        content, max_bytes=limit, include_encodings=_ENCODINGS, no_match_encoding=None
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
     )
-    if found["encoding"] is None:
-        raise CovelError(tr("It is not text that this app can read."), tr("Save it as UTF-8."))
-    return content.decode(found["encoding"])
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise CovelError(
+            tr("It is not text that this app can read."), tr("Save it as UTF-8.")
+        ) from None
 
 
 def _parse_set(document: Any) -> QuestionSet:

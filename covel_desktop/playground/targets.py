@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from covel_desktop.contract.protocols import EVALUATION, describe_protocol
+from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, describe_protocol
 from covel_desktop.home.models import Model
 from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE
-from covel_desktop.home.routing import BUILTIN_TARGET
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
 

@@ -60,9 +60,9 @@ class Workspace(QObject):
         await asyncio.sleep(_PRELOAD_AFTER_SECONDS)
         await asyncio.to_thread(import_module, "covel_desktop.playground.readings")
 
-    def change(self, operation: Operation, *, key_may_travel: bool = False) -> None:
+    def change(self, operation: Operation, *, agreed: bool = False) -> None:
         """Save an operation and offer to undo it. A failure is raised, for the caller to place."""
-        change = self.store.apply(operation, key_may_travel=key_may_travel)
+        change = self.store.apply(operation, agreed=agreed)
         if change:
             self.announce(
                 " · ".join([change.description, *change.remarks]), lambda: self._undo(change)

@@ -10,6 +10,9 @@ from tests.support.servers import Response
 from tests.support.tiny_model import hub
 
 PART = 300_000
+CHUNKED_ERROR = Response(
+    200, "4\r\nbusy\r\n0\r\n\r\n", {"transfer-encoding": "chunked", "content-length": None}
+)
 
 
 def ignore(_):
@@ -69,7 +72,9 @@ async def test_dropped_connections_resume_by_themselves(tiny, serve, absent_mode
     assert absent_model.is_ready()
 
 
-@pytest.mark.parametrize("step", [Response(404), Response(200, "<html>Sign in</html>")])
+@pytest.mark.parametrize(
+    "step", [Response(404), Response(200, "<html>Sign in</html>"), CHUNKED_ERROR]
+)
 async def test_bad_mirror_keeps_what_has_arrived(step, serve, stalling, absent_model):
     await interrupt(absent_model, stalling)
     kept = absent_model.folder.bytes_present()
@@ -126,3 +131,9 @@ def test_file_damaged_later_is_noticed_and_only_it_is_fetched_again(installed_mo
     os.utime(weights, (1, 1))
     assert not installed_model.is_ready()
     assert [file.name for file in installed_model.folder.missing()] == ["model.safetensors"]
+
+
+async def test_error_page_of_unknown_length_is_not_kept(serve, absent_model):
+    with pytest.raises(CovelError, match="not the model's"):
+        await absent_model.download(ignore, serve(CHUNKED_ERROR).url)
+    assert absent_model.folder.bytes_present() == 0

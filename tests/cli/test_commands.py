@@ -109,7 +109,7 @@ def test_file_reads_the_same_however_it_was_saved(encoding, command, server, mon
     [
         (None, "does not exist"),
         (b"", "line 1"),
-        (b"\x00\x01\x02\x03", "not text"),
+        ('{"state": "守卫'.encode()[:-1], "not text"),
         (b'{"state": "",\n"questions": {,}}', "line 2"),
         (b'{"format": 2}', "newer"),
         (b"[]", "JSON object"),
@@ -244,3 +244,19 @@ def test_command_needs_no_qt_and_survives_a_latin_console(flags, server, request
     )
     assert (done.returncode, b"simulated-1.0" in done.stdout) == (0, True), done.stderr[-500:]
     assert b"PySide6" not in done.stderr
+
+
+def test_bind_doubts_a_name_that_looks_like_a_typing_slip(command, sample):
+    status, _, errors = command("bind", "evalutaion", "slot-intent")
+    assert (status, "Did you mean “evaluation”?" in errors) == (1, True)
+    assert command("bind", "evalutaion", "slot-intent", "--new")[0] == 0
+    assert "new purpose" in command("bind", "npc-mood", "slot-intent")[2]
+
+
+def test_number_too_large_for_json_becomes_null(command, server, tmp_path):
+    server.script = [
+        Response(200, '{"answers":{"q":{"type":"noul","noul":1}},"usage":{"cost":1e999}}')
+    ]
+    path = tmp_path / "one.json"
+    path.write_text('{"state":"","questions":{"q":{"type":"boolean","instructions":"?"}}}')
+    assert command("evaluate", path, "--json")[1]["providerMetadata"]["typesafe"]["cost"] is None

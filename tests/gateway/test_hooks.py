@@ -147,3 +147,13 @@ async def test_an_adapter_cannot_take_the_key_to_another_origin(serve, folder):
         with pytest.raises(CovelError, match="another address"):
             await gateway.evaluate("s", ONE_QUESTION)
     assert elsewhere.requests == []
+
+
+@pytest.mark.parametrize("address", ["${RELAY}", "{url}/v1?api_key=tok-SECRET123456"])
+async def test_token_in_an_address_reaches_no_hook_or_error(address, serve, folder, monkeypatch):
+    server, recorder = serve(lambda sent: Response(404, f"Cannot POST {sent.path}")), Recorder()
+    monkeypatch.setenv("RELAY", f"{server.url}/tok-SECRET123456/v1")
+    write_home(folder, {"evaluation": table(address.replace("{url}", server.url), VERCEL)})
+    error = await failure(folder, hooks=[recorder])
+    assert "SECRET" in server.requests[0].path
+    assert "SECRET" not in error.message + repr(recorder.sent)

@@ -50,6 +50,9 @@ def chain(serve, folder):
         (Response(403, "<html>Blocked</html>"), 1),
         (Response(429, QUOTA), 1),
         (Response(400, {"error": {"message": "Your credit balance is too low"}}), 1),
+        (Response(500, {"message": "Your quota has been exhausted"}), 1),
+        (Response(307), 1),
+        (Response(401, "stalls", stop_after=2, then_hang=True), 1),
         (Response(200, "<!doctype html><title>Welcome</title>"), 1),
         (Response(200, ANSWER, stop_after=10), 1),
         (Response(200, "junk", {"content-encoding": "gzip"}), 1),
@@ -68,6 +71,7 @@ async def test_failures_that_fall_back(step, sends, chain, folder):
     ("step", "sends", "code", "kind"),
     [
         (Response(400), 1, "PROVIDER_ERROR", "bad_request"),
+        (Response(422, {"detail": "questions.billing: bad"}), 1, "PROVIDER_ERROR", "bad_request"),
         (Response(404), 1, "PROVIDER_ERROR", "not_found"),
         (Response(408), 4, "PROVIDER_ERROR", "timeout"),
         (Response(409), 4, "PROVIDER_ERROR", "bad_request"),

@@ -169,3 +169,14 @@ async def test_key_that_cannot_be_a_header_fails_without_being_quoted(folder):
         folder, {"evaluation": table("http://localhost")}, keys={"RELAY_API_KEY": KEY + "。"}
     )
     assert KEY not in (await unsent_failure(folder)).message
+
+
+async def test_blank_address_is_not_guessed_while_llm_toml_is_rejected(folder):
+    write_home(
+        folder,
+        {"a": table("${UNSET}", provider="typesafe")},
+        keys={"TYPESAFE_API_KEY": KEY},
+        connections=[connection("typesafe", "", "m")],
+        bindings={"evaluation": {"modelRef": "ref-m"}},
+    )
+    assert "UNSET" in (await unsent_failure(folder)).message

@@ -96,3 +96,17 @@ async def test_web_page_falls_back_and_a_length_limit_is_reported(serve, folder)
     reply = await say_hi(write_home(folder, purposes))
     assert "web page" in reply.failures[0][1].cause
     assert reply.result.cut_short
+
+
+async def test_streamed_output_renews_the_time_budget(serve, folder):
+    slow = event_stream(*[chat("a")] * 20, chat(finish="stop"))
+    slow.line_pause = 0.04
+    write_home(folder, {"story": table(serve(slow).url, CHAT)})
+    async with Gateway(Home.read(folder)) as gateway:
+        assert (await gateway.generate_text("hi", timeout=1)).result.text == "a" * 20
+
+
+async def test_error_in_place_of_a_stream_is_quoted(serve, folder):
+    server = serve(Response(200, {"error": {"message": "Model not loaded"}}))
+    with pytest.raises(CovelError, match="Model not loaded"):
+        await say_hi(write_home(folder, {"story": table(server.url, CHAT)}))

@@ -4,7 +4,8 @@ import pytest
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home import operations as ops
-from covel_desktop.home.store import HomeStore, KeyWouldTravel
+from covel_desktop.home.editing import NeedsConsent
+from covel_desktop.home.store import HomeStore
 from tests.support.homes import (
     CHAT,
     KEY,
@@ -88,6 +89,7 @@ def test_a_variables_value_is_never_written(folder, monkeypatch):
     [
         (ops.add_provider("中转", ["m"], address="https://a.example"), "provider"),
         (ops.add_provider("openrouter", ["m"], address="https://a.example"), "provider"),
+        (ops.add_provider("typesafe", ["m"], address="https://a.example", key=KEY), "provider"),
         (ops.add_provider("mine", ["m"]), "address"),
         (ops.add_provider("mine", ["m"], address="a.example/v1"), "address"),
         (ops.add_provider("mine", ["m"], address="http://192.168.1.20"), "address"),
@@ -175,14 +177,36 @@ def test_key_that_llm_toml_uses_as_a_variable_cannot_be_removed(folder):
     ],
 )
 def test_saved_key_goes_to_a_new_address_only_with_consent(operation, sample):
-    assert "elsewhere.example" in refused(sample, operation, KeyWouldTravel).message
-    assert HomeStore(sample).apply(operation, key_may_travel=True)
+    assert "elsewhere.example" in refused(sample, operation, NeedsConsent).message
+    assert HomeStore(sample).apply(operation, agreed=True)
 
 
-def test_same_origin_or_a_new_key_needs_no_consent(sample):
+def test_same_origin_needs_no_consent(sample):
     store = HomeStore(sample)
     assert store.apply(ops.set_address("openrouter", "https://openrouter.ai/api/alpha"))
-    assert store.apply(ops.add_provider("moonshot", ["m"], address="https://a.example", key=KEY))
+
+
+def test_adding_a_provider_replaces_a_saved_key_only_with_consent(sample):
+    operation = ops.add_provider("typesafe", ["jev-2"], key=KEY)
+    assert "another key" in refused(sample, operation, NeedsConsent).message
+    assert HomeStore(sample).apply(operation, agreed=True)
+
+
+def test_variable_address_is_never_left_to_become_the_vendors_own(folder, monkeypatch):
+    monkeypatch.setenv("RELAY", "http://localhost:9")
+    write_home(folder, {"a": table("${RELAY}", provider="typesafe")})
+    assert "variable" in refused(folder, ops.add_models("typesafe", ["more"])).message
+
+
+def test_nothing_is_bound_while_llm_toml_cannot_be_read(sample):
+    (sample / "llm.toml").write_text("[covel.a]\nmodel = '${ONLY_THE_GAME_HAS_THIS}'")
+    assert "llm.toml" in refused(sample, ops.bind("narrator", LOCAL_JEV)).message
+
+
+def test_media_tag_alone_says_what_a_model_outputs(folder):
+    write_home(folder, {"pic": table("http://localhost", CHAT, tag="image")})
+    refused(folder, ops.bind("story", "slot-pic"))
+    assert HomeStore(folder).apply(ops.bind("image", "slot-pic"))
 
 
 def test_bindings_past_the_games_payload_limit_are_refused(sample):

@@ -200,7 +200,7 @@ def test_any_sequence_stays_valid_and_undoes_to_the_start(tmp_path, operations):
     start, changes = store.home, []
     for operation in operations:
         try:
-            changes.append(store.apply(operation, key_may_travel=True))
+            changes.append(store.apply(operation, agreed=True))
         except CovelError:
             continue
         assert faults(Home.read(folder)) == []
@@ -211,3 +211,12 @@ def test_any_sequence_stays_valid_and_undoes_to_the_start(tmp_path, operations):
         start.settings.entries,
         start.keys_file.keys,
     )
+
+
+def test_placeholder_key_does_not_garble_the_backup(sample):
+    store = HomeStore(sample)
+    store.apply(ops.set_key("desk-gateway", "desk-gateway"))
+    edit_outside(sample, {"plugin.x.stopToken": "###"})
+    before = json.loads((sample / "settings.json").read_bytes())
+    store.apply(ADD)
+    assert json.loads(max(backup_folder(sample).glob("*.json")).read_bytes()) == before

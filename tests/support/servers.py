@@ -33,6 +33,7 @@ class Response:
     stop_after: int | None = None
     """Drop the connection after this many bytes of the body."""
     then_hang: bool = False
+    line_pause: float = 0
 
     @property
     def content(self):
@@ -94,9 +95,13 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Response):
             self.send_response(step.status)
             for name, value in {"content-length": len(step.content), **step.headers}.items():
-                self.send_header(name, value)
+                if value is not None:
+                    self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(step.content[: step.stop_after])
+            content = step.content[: step.stop_after]
+            for piece in content.splitlines(keepends=True) if step.line_pause else [content]:
+                self.wfile.write(piece)
+                time.sleep(step.line_pause)
             if step.stop_after is None:
                 return
         self.close_connection = True

@@ -85,7 +85,7 @@ class ProviderDetails(Scroller):
 
     def _save_address(self, address: str, agreed: bool) -> None:
         operation = operations.set_address(self._provider_id, address)
-        self._workspace.change(operation, key_may_travel=agreed)
+        self._workspace.change(operation, agreed=agreed)
 
     def _save_key(self, key: str, _: bool) -> None:
         self._workspace.change(operations.set_key(self._provider_id, key))

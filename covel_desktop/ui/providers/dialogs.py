@@ -4,11 +4,10 @@ from PySide6.QtWidgets import QWidget
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home import operations
-from covel_desktop.home.editing import Operation
+from covel_desktop.home.editing import NeedsConsent, Operation
 from covel_desktop.home.models import Provider
 from covel_desktop.home.presets import find_preset, presets
 from covel_desktop.home.provider_ids import normalise_id
-from covel_desktop.home.store import KeyWouldTravel
 from covel_desktop.i18n import tr
 from covel_desktop.ui.providers.protocol_picker import ProtocolPicker
 from covel_desktop.ui.theme import MEDIUM
@@ -72,10 +71,15 @@ class _ModelsForm(Dialog):
         self._failure.display("")
         try:
             operation = self._operation(operations.split_model_ids(self._models.text()))
-            self._workspace.change(operation, key_may_travel=agreed)
-        except KeyWouldTravel as warning:
-            title, verb = tr("Send the key to a new address?"), tr("I trust this address")
-            confirm(self, title, warning.message, verb, lambda: self._save(agreed=True))
+            self._workspace.change(operation, agreed=agreed)
+        except NeedsConsent as warning:
+            confirm(
+                self,
+                tr("Are you sure?"),
+                warning.message,
+                warning.verb,
+                lambda: self._save(agreed=True),
+            )
         except CovelError as error:
             if at_fault := self._fields.get(str(error.place[0]) if error.place else ""):
                 at_fault.show_error(error.message)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.home.store import KeyWouldTravel
+from covel_desktop.home.editing import NeedsConsent
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import Button
@@ -68,7 +68,7 @@ class SavedField(Field):
             self._save(typed, agreed)
         except CovelError as error:
             self.show_error(error.message)
-            self._consent.setVisible(isinstance(error, KeyWouldTravel))
+            self._consent.setVisible(isinstance(error, NeedsConsent))
             seen, self._refused = typed == self._refused, typed
             return seen
         self._show_saved()
