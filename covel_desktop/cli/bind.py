@@ -12,14 +12,17 @@ from covel_desktop.i18n import sentences, tr
 
 
 def run(arguments: Namespace) -> int:
-    store = HomeStore(arguments.home)
+    store, operation = (
+        HomeStore(arguments.home),
+        operations.bind(arguments.purpose, arguments.target),
+    )
     try:
-        change = store.apply(
-            operations.bind(arguments.purpose, arguments.target), agreed=arguments.new
-        )
+        change = store.apply(operation)
     except NeedsConsent as doubt:
-        doubt.advice = sentences(doubt.advice, tr("Add --new to create it."))
-        raise
+        if not arguments.new:
+            doubt.advice = sentences(doubt.advice, tr("Add --new to create it."))
+            raise
+        change = store.apply(operation, agreed=[doubt.cause])
     for remark in change.remarks if change else ():
         say(plain(remark), stderr=True)
     purpose = purpose_json(store.home, store.home.purpose(arguments.purpose))

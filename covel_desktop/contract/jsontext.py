@@ -78,6 +78,8 @@ def parse_json(text: str, *, allow_repeats: bool = False) -> Any:
 def _explain(error: json.JSONDecodeError) -> JsonError:
     hints = (tr(hint) for start, hint in _SYNTAX_HINTS.items() if error.msg.startswith(start))
     advice = full_width_advice(error.doc[error.pos : error.pos + 1]) or next(hints, "")
+    if not error.doc[error.pos :].strip():
+        advice = tr("The text ends too early.")
     cause = tr(
         "Not valid JSON at line {line}, column {column}.", line=error.lineno, column=error.colno
     )

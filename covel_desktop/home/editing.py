@@ -1,7 +1,7 @@
 """A named change to a home, and the working copy that it is applied to."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +14,9 @@ from covel_desktop.i18n import sentences, tr
 
 
 class NeedsConsent(CovelError):
-    """Apply the operation again with `agreed` once the user has pressed `verb`."""
+    """Once the user has pressed `verb`, apply the operation again with `cause` among `agreed`."""
 
-    def __init__(self, cause: str, advice: str, verb: str = "") -> None:
+    def __init__(self, cause: str, advice: str, verb: str) -> None:
         super().__init__(cause, advice)
         self.verb = verb
 
@@ -24,15 +24,20 @@ class NeedsConsent(CovelError):
 class Edit:
     """Changes to the entries of settings.json and to keys, on top of a freshly read home."""
 
-    def __init__(self, home: Home, agreed: bool) -> None:
+    def __init__(self, home: Home, agreed: Collection[str]) -> None:
         self.home = home
-        self.agreed = agreed
+        self._agreed = agreed
         self.entries: dict[str, Any] = {}
         """The entries touched so far. None removes one."""
         self.keys: dict[str, str | None] = {}
         """By variable name. None removes a key."""
         self.remarks: list[str] = []
         """What else happened, for the user to read."""
+
+    def ask(self, cause: str, advice: str, verb: str = "") -> None:
+        """Go on only if the user has agreed to exactly this."""
+        if cause not in self._agreed:
+            raise NeedsConsent(cause, advice, verb)
 
     def entry(self, name: str, empty: Any) -> Any:
         """An entry to change in place."""
@@ -78,6 +83,7 @@ class Operation:
     description: str
     """What it did, in the past tense."""
     apply: Callable[[Edit], None]
+    is_undo: bool = False
 
 
 def why_settings_are_locked(home: Home) -> str | None:

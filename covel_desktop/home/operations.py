@@ -10,7 +10,7 @@ from covel_desktop.contract.protocols import (
     describe_protocol,
     is_valid_protocol,
 )
-from covel_desktop.home.editing import Edit, NeedsConsent, Operation
+from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.keys_file import clean_key
 from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.presets import find_preset
@@ -22,6 +22,7 @@ from covel_desktop.i18n import listing, tr
 
 # The game cuts longer values when it imports them.
 _LONGEST = {"provider": 100, "models": 200, "address": 500}
+_JEV = re.compile(r"(^|/)jev(-latest|-[0-9.]+)?$")
 _FIRST_TEXT_PURPOSES = ("story", "plugin")
 
 
@@ -151,10 +152,10 @@ def _catch_typing_slip(edit: Edit, name: str) -> None:
     from difflib import get_close_matches
 
     known = {one.casefold(): one for one in (*WELL_KNOWN, *edit.home.purposes)}
-    if edit.agreed or name in WELL_KNOWN or name in edit.home.purposes:
+    if name in WELL_KNOWN or name in edit.home.purposes:
         return
     for meant in get_close_matches(name.casefold(), known, n=1, cutoff=0.8):
-        raise NeedsConsent(
+        edit.ask(
             tr("There is no purpose “{purpose}”.", purpose=name),
             tr("Did you mean “{meant}”?", meant=known[meant]),
         )
@@ -191,8 +192,8 @@ def _has_another_address(provider: Provider, address: str) -> bool:
 
 def _add_key(edit: Edit, provider_id: str, key: str) -> None:
     variable = key_variable(provider_id)
-    if edit.home.keys_file.keys.get(variable, key) != key and not edit.agreed:
-        raise NeedsConsent(
+    if edit.home.keys_file.keys.get(variable, key) != key:
+        edit.ask(
             tr("{provider} already has another key saved.", provider=provider_id),
             tr("All its models share one key. To keep both, use another provider ID."),
             tr("Replace the key"),
@@ -250,6 +251,7 @@ def _add_models(edit: Edit, provider: Provider, model_ids: list[str], protocol: 
         raise CovelError(tr("Covel does not know this protocol."), place=("protocol",))
     connection = _connection(edit, provider.id)
     inherited = connection.get("protocol") or provider.protocol
+    _catch_evaluation_model_as_text(edit, model_ids, protocol or inherited)
     override = {"protocol": protocol} if protocol not in ("", inherited) else {}
     plain = {
         model["modelId"]: model
@@ -263,6 +265,18 @@ def _add_models(edit: Edit, provider: Provider, model_ids: list[str], protocol: 
             plain[model_id] = {"ref": _new_ref(), "modelId": model_id} | override
             connection["models"].append(plain[model_id])
     return [plain[model_id]["ref"] for model_id in model_ids]
+
+
+def _catch_evaluation_model_as_text(edit: Edit, model_ids: list[str], protocol: str) -> None:
+    """Only a question for the user: a model's name never decides its protocol."""
+    if describe_protocol(protocol).output != TEXT:
+        return
+    for model_id in filter(_JEV.search, model_ids):
+        edit.ask(
+            tr("{model} looks like an evaluation model, but has a text protocol.", model=model_id),
+            tr("If it is one, cancel and set the protocol to Evaluation."),
+            tr("Add it as a text model"),
+        )
 
 
 def _new_ref() -> str:

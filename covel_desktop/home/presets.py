@@ -7,17 +7,22 @@ from functools import cache
 from covel_desktop.bundled import RESOURCES
 from covel_desktop.contract.address import is_loopback
 from covel_desktop.contract.protocols import OPENAI_CHAT, TYPESAFE_SYSTEM_ONE
+from covel_desktop.i18n import ENGLISH, current_language
 
 
 @dataclass(frozen=True)
 class Preset:
     id: str
-    label: str
+    labels: dict[str, str]
     base_url: str
     protocol: str = OPENAI_CHAT.id
     evaluation_protocol: str | None = None
     evaluation_model: str | None = None
     """An example to show; never chosen for the user."""
+
+    @property
+    def label(self) -> str:
+        return self.labels.get(current_language(), self.labels[ENGLISH])
 
     @property
     def is_local(self) -> bool:

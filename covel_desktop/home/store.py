@@ -5,7 +5,7 @@ settings are backed up, and the files are replaced atomically.
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.backups import back_up_settings, backup_folder
-from covel_desktop.home.editing import Edit, NeedsConsent, Operation
+from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.faults import faults
 from covel_desktop.home.files import SETTINGS_JSON, HomeFile, read_files
 from covel_desktop.home.models import Provider
@@ -52,7 +52,7 @@ class HomeStore:
     def reread(self) -> None:
         self._publish(Home.read(self.home.folder, self.home.environment))
 
-    def apply(self, operation: Operation, *, agreed: bool = False) -> Change | None:
+    def apply(self, operation: Operation, *, agreed: Collection[str] = ()) -> Change | None:
         """Save the operation, or raise and change nothing. None means there was nothing to do."""
         with self._lock():
             for _ in range(_TRIES):
@@ -66,8 +66,8 @@ class HomeStore:
                 changed = {name: HomeFile(name, content) for name, content in contents.items()}
                 after = Home(before.folder, {**before.files, **changed}, before.environment)
                 _refuse_new_faults(before, after)
-                if not agreed:
-                    _refuse_travelling_keys(before, after)
+                if not operation.is_undo:
+                    _ask_about_travelling_keys(edit, after)
                 if _save(before, contents):
                     self._publish(after)
                     return _record(operation, edit)
@@ -84,7 +84,7 @@ class HomeStore:
             edit.entries |= {name: before for name, (before, _) in change.entries.items()}
             edit.keys |= {name: before for name, (before, _) in change.keys.items()}
 
-        self.apply(Operation(change.description, revert), agreed=True)
+        self.apply(Operation(change.description, revert, is_undo=True))
 
     def _publish(self, home: Home) -> None:
         self.home = home
@@ -115,8 +115,9 @@ def _refuse_new_faults(before: Home, after: Home) -> None:
             raise CovelError(sentences(lead, fault.message))
 
 
-def _refuse_travelling_keys(before: Home, after: Home) -> None:
+def _ask_about_travelling_keys(edit: Edit, after: Home) -> None:
     """The game sends a saved key to whatever address its provider has."""
+    before = edit.home
     for provider in after.providers.values():
         variable = key_variable(provider.id)
         key = before.keys_file.keys.get(variable)
@@ -124,7 +125,7 @@ def _refuse_travelling_keys(before: Home, after: Home) -> None:
             continue
         known = _origins(before.providers.get(provider.id) or Provider(provider.id))
         for new in sorted(_origins(provider) - known):
-            raise NeedsConsent(
+            edit.ask(
                 tr(
                     "The saved key of {provider} would be sent to a new address: {address}.",
                     provider=provider.id,

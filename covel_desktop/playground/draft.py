@@ -68,6 +68,10 @@ class Draft(BaseModel):
             questions=[_draft_of(name, question) for name, question in request.questions.items()],
         )
 
+    def content(self) -> dict[str, Any]:
+        """A copy of what is asked, without who is asked."""
+        return self.model_dump(exclude={"target"})
+
     def to_request(self) -> EvaluationRequest:
         """Raises `DraftError` for the first thing that needs mending."""
         try:

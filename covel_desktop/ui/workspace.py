@@ -1,7 +1,7 @@
 """What every screen shares: the home, the gateway, and ways to tell the user something."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +27,6 @@ _PRELOAD_AFTER_SECONDS = 0.3
 class Workspace(QObject):
     home_changed = Signal()
     announced = Signal(Announcement)
-    page_requested = Signal(str)
     provider_requested = Signal(str)
     playground_requested = Signal(str)
     """With the key of the target to select."""
@@ -60,7 +59,7 @@ class Workspace(QObject):
         await asyncio.sleep(_PRELOAD_AFTER_SECONDS)
         await asyncio.to_thread(import_module, "covel_desktop.playground.readings")
 
-    def change(self, operation: Operation, *, agreed: bool = False) -> None:
+    def change(self, operation: Operation, *, agreed: Collection[str] = ()) -> None:
         """Save an operation and offer to undo it. A failure is raised, for the caller to place."""
         change = self.store.apply(operation, agreed=agreed)
         if change:

@@ -177,8 +177,9 @@ def test_key_that_llm_toml_uses_as_a_variable_cannot_be_removed(folder):
     ],
 )
 def test_saved_key_goes_to_a_new_address_only_with_consent(operation, sample):
-    assert "elsewhere.example" in refused(sample, operation, NeedsConsent).message
-    assert HomeStore(sample).apply(operation, agreed=True)
+    question = refused(sample, operation, NeedsConsent).cause
+    assert "elsewhere.example" in question
+    assert HomeStore(sample).apply(operation, agreed=[question])
 
 
 def test_same_origin_needs_no_consent(sample):
@@ -188,8 +189,17 @@ def test_same_origin_needs_no_consent(sample):
 
 def test_adding_a_provider_replaces_a_saved_key_only_with_consent(sample):
     operation = ops.add_provider("typesafe", ["jev-2"], key=KEY)
-    assert "another key" in refused(sample, operation, NeedsConsent).message
-    assert HomeStore(sample).apply(operation, agreed=True)
+    question = refused(sample, operation, NeedsConsent).cause
+    assert "another key" in question
+    assert HomeStore(sample).apply(operation, agreed=[question])
+
+
+def test_agreeing_to_one_thing_is_not_agreeing_to_another(sample):
+    operation = ops.add_provider("moonshot", ["jev-latest"], address="https://elsewhere.example")
+    first = refused(sample, operation, NeedsConsent).cause
+    assert "looks like an evaluation model" in first
+    with pytest.raises(NeedsConsent, match="new address"):
+        HomeStore(sample).apply(operation, agreed=[first])
 
 
 def test_variable_address_is_never_left_to_become_the_vendors_own(folder, monkeypatch):

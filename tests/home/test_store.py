@@ -173,6 +173,11 @@ def test_undo_never_overwrites_a_later_change(sample):
         store.undo(change)
 
 
+class Anything:
+    def __contains__(self, question):
+        return True
+
+
 providers = st.sampled_from(["openrouter", "vercel", "typesafe", "Mine", "中转"])
 model_ids = st.lists(st.sampled_from(["a", "b", '"引\\']), max_size=2)
 purposes = st.sampled_from(["story", "evaluation", "risk-check", "新用途"])
@@ -200,7 +205,7 @@ def test_any_sequence_stays_valid_and_undoes_to_the_start(tmp_path, operations):
     start, changes = store.home, []
     for operation in operations:
         try:
-            changes.append(store.apply(operation, agreed=True))
+            changes.append(store.apply(operation, agreed=Anything()))
         except CovelError:
             continue
         assert faults(Home.read(folder)) == []

@@ -80,6 +80,8 @@ def test_building_from_the_keyboard_and_undoing_a_deletion(use_app):
         assert me.find("Option name", 2).hasFocus()
         await me.press(Qt.Key.Key_Tab)
         assert me.find("Option description", 2).hasFocus()
+        await me.click("Remove this row", 1)
+        await me.click("Undo")
         await me.click("Score")
         await me.click("Choice")
         await me.click("Delete question")
@@ -98,6 +100,7 @@ def test_what_was_typed_is_there_after_a_restart(use_app):
     async def come_back(me):
         assert me.find("State").text() == "one\u00a0line\n第二行"
         await me.choose_from_menu("Examples", "用 JSON 描述场景")
+        await me.click("Replace")
         assert "盐灯酒馆" in me.find("State").text()
         await me.click("Undo")
         assert me.find("Question name").text() == "q"

@@ -123,3 +123,44 @@ def test_bad_binding_is_shown_not_changed(use_app, folder):
 
     use_app(scenario)
     assert contents(folder) == before
+
+
+def test_unsaved_address_holds_the_selection_once(use_app, sample):
+    async def scenario(me):
+        await me.select_provider("vercel")
+        await me.type("API address", "nonsense")
+        await me.select_provider("ollama")
+        await me.sees("not a web address")
+        assert me.find("Providers").selected() == "vercel"
+        await me.select_provider("ollama")
+        await me.sees("OLLAMA_API_KEY")
+
+    use_app(scenario)
+
+
+def test_arrow_keys_open_a_purposes_list_without_saving(use_app, sample):
+    before = contents(sample)
+
+    async def scenario(me):
+        await me.click("Purposes")
+        picker = me.find("Model for story")
+        picker.setFocus()
+        await me.press(Qt.Key.Key_Down)
+        assert picker.view().isVisible()
+        picker.hidePopup()
+
+    use_app(scenario)
+    assert contents(sample) == before
+
+
+def test_empty_evaluation_purpose_leads_to_an_evaluation_model(use_app, folder):
+    async def scenario(me):
+        await me.click("Purposes")
+        await me.click("Add a model")
+        await me.pick("Provider", "OpenRouter")
+        await me.type("Model IDs", "typesafe/jev-1.13")
+        await me.click("Add")
+        assert me.choices("Model for evaluation") == ["typesafe/jev-1.13 · openrouter"]
+
+    use_app(scenario)
+    assert saved_entries(folder)["llm.providers"][0]["protocol"] == OPENROUTER

@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QFont, QHelpEvent, QPainter, QPaintEvent, QTex
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from covel_desktop.playground.readings import Bar, percent
-from covel_desktop.ui.theme import colours
 from covel_desktop.ui.widgets.labels import plain_tooltip
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -56,11 +55,6 @@ class Canvas:
         self.painter.setBrush(QColor(colour))
         radius = min(4, area.width() / 2, area.height() / 2)
         self.painter.drawRoundedRect(area, radius, radius)
-
-
-def bar_colour(bar: Bar) -> str:
-    """One hue in two strengths, so that no one needs to tell hues apart."""
-    return colours().accent if bar.is_answer else colours().bar
 
 
 def in_words(bars: list[Bar]) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPen, QResizeEvent
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground.readings import Bar, percent, score_text
-from covel_desktop.ui.charts.chart import CENTRE, Canvas, Chart, bar_colour, bar_tooltip, in_words
+from covel_desktop.ui.charts.chart import CENTRE, Canvas, Chart, bar_tooltip, in_words
 from covel_desktop.ui.theme import SMALL, TIGHT, colours
 
 _PLOT_HEIGHT = 64
@@ -34,7 +34,14 @@ class Levels(Chart):
         self.updateGeometry()
 
     @property
+    def _is_crowded(self) -> bool:
+        """Too narrow for a description under each column, so they are listed instead."""
+        return self.width() / len(self._bars) < 4 * self.line
+
+    @property
     def _caption_height(self) -> int:
+        if self._is_crowded:
+            return len(self._bars) * self.line + TIGHT
         widest = max(self.fontMetrics().horizontalAdvance(b.description[:300]) for b in self._bars)
         pitch = max(1, self.width() / len(self._bars) - 2 * TIGHT)
         return min(math.ceil(widest / pitch), _MOST_CAPTION_LINES) * self.line
@@ -49,26 +56,27 @@ class Levels(Chart):
                 height = bar.probability * _PLOT_HEIGHT
                 width = min(pitch - SMALL, _WIDEST_COLUMN)
                 canvas.block(
-                    QRectF(middle - width / 2, floor - height, width, height), bar_colour(bar)
+                    QRectF(middle - width / 2, floor - height, width, height), theme.accent
                 )
                 # A figure may lean into its neighbours' margins rather than be cut.
                 figure = QRectF(
                     left - SMALL, floor - height - self.line, pitch + 2 * SMALL, self.line
                 )
                 grow = -1 if pitch > 48 else -2.5
-                canvas.text(
-                    figure,
-                    percent(bar.probability),
-                    theme.text,
-                    CENTRE,
-                    strong=bar.is_answer,
-                    grow=grow,
-                )
+                canvas.text(figure, percent(bar.probability), theme.text, CENTRE, grow=grow)
             canvas.block(QRectF(middle - 1, axis - 4, 2, 8), theme.outline)
             number = QRectF(left + 2, floor + _AXIS_HEIGHT, pitch - 4, self.line)
             canvas.text(number, bar.key, theme.text, CENTRE, strong=bar.is_answer, grow=-1)
-            below = QRectF(left + TIGHT, number.bottom(), pitch - 2 * TIGHT, self._caption_height)
-            canvas.caption(below, bar.description, theme.muted)
+            if self._is_crowded:
+                entry = QRectF(
+                    0, number.bottom() + TIGHT + index * self.line, self.width(), self.line
+                )
+                canvas.text(entry, f"{bar.key} · {bar.description}", theme.muted, grow=-1)
+            else:
+                below = QRectF(
+                    left + TIGHT, number.bottom(), pitch - 2 * TIGHT, self._caption_height
+                )
+                canvas.caption(below, bar.description, theme.muted)
         painter = canvas.painter
         painter.setPen(QPen(QColor(theme.card), 2))
         painter.setBrush(QColor(theme.text))

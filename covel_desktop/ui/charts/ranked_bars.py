@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground.readings import Bar, percent
-from covel_desktop.ui.charts.chart import RIGHT, Canvas, Chart, bar_colour, bar_tooltip, in_words
+from covel_desktop.ui.charts.chart import RIGHT, Canvas, Chart, bar_tooltip, in_words
 from covel_desktop.ui.theme import SMALL, colours
 
 _TRACK = 7
@@ -54,7 +54,9 @@ class RankedBars(Chart):
             )
             track = QRectF(0, top + self.line + 2, width, _TRACK)
             canvas.block(track, theme.hover)
-            canvas.block(track.adjusted(0, 0, (share - 1) * width, 0), bar_colour(bar))
+            # One hue in two strengths, so that no one needs to tell hues apart.
+            colour = theme.accent if bar.is_answer else theme.bar
+            canvas.block(track.adjusted(0, 0, (share - 1) * width, 0), colour)
 
     def tooltip_at(self, point: QPointF) -> str:
         return bar_tooltip(self._shown[min(int(point.y() // self._pitch), len(self._shown) - 1)])

@@ -22,6 +22,8 @@ class CriteriaEditor(QWidget):
     edited = Signal()
     restructured = Signal(QWidget)
     """Rows were added or removed; with the input that now has the focus."""
+    row_removed = Signal(object)
+    """With a function that puts it back in the draft."""
 
     def __init__(self, question: QuestionDraft) -> None:
         super().__init__()
@@ -88,8 +90,11 @@ class _ListEditor(CriteriaEditor):
         self._changed(self.inputs[-1])
 
     def _remove_row(self, index: int) -> None:
-        del self.entries[index]
+        entry = self.entries.pop(index)
+        self.setFocus()
         self._rebuild()
+        if entry != self.blank():
+            self.row_removed.emit(partial(self.entries.insert, index, entry))
         self._changed(self.inputs[min(index, len(self.inputs) - 1)] if self.inputs else self._add)
 
     def _changed(self, focus: QWidget) -> None:

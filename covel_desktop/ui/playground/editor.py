@@ -107,7 +107,7 @@ class DraftEditor(Scroller):
         self._store_state()
 
     def _add_question(self, question_type: QuestionType) -> None:
-        question = QuestionDraft(name=self.draft.unused_name(question_type), type=question_type)
+        question = QuestionDraft(name=self.draft.unused_name(tr("question")), type=question_type)
         self._restore(len(self._cards), question)
 
     def _restore(self, index: int, question: QuestionDraft) -> None:
@@ -125,6 +125,7 @@ class DraftEditor(Scroller):
         card.describe_for(self._for_builtin)
         card.edited.connect(self.edited)
         card.restructured.connect(self._after_restructuring)
+        card.row_removed.connect(partial(self._workspace.announce, tr("Removed the row")))
         card.removal_requested.connect(partial(self._remove, card))
         self._no_questions.display("")
         return card
@@ -133,6 +134,8 @@ class DraftEditor(Scroller):
         index = self._cards.index(card)
         del self._cards[index]
         question = self.draft.questions.pop(index)
+        # Else Qt hands the focus to some distant field, and scrolls there.
+        self.setFocus()
         self._card_column.removeWidget(card)
         card.hide()
         card.deleteLater()

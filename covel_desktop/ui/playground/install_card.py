@@ -55,12 +55,16 @@ class InstallCard(Card):
             tr("Any mirror is safe to use: every file is checked against its SHA-256."),
         )
         self._use_mirror = Button(
-            tr("Use this mirror"), lambda: self._start_download(self._mirror.text())
+            tr("Use this mirror"),
+            lambda: self._start_download(self._mirror.text()),
+            "primary",
+            "download",
         )
+        self._retry = Button(tr("Try the first address"), lambda: self._start_download(None))
         self._use_folder = Button(tr("Choose a folder…"), self._choose_folder, icon="folder")
         names = listing([file.name for file in self._model.folder.manifest.files])
         self._folder_hint = Paragraph(
-            tr("A folder must hold {names}. They are copied.", names=names), "hint"
+            tr("Or copy the files from a folder that holds {names}.", names=names), "hint"
         )
         fill(
             self.body,
@@ -73,8 +77,9 @@ class InstallCard(Card):
             self._amount,
             row(self._download, self._cancel, self._reveal, STRETCH),
             self._mirror_field,
-            row(self._use_mirror, self._use_folder, STRETCH),
+            row(self._use_mirror, self._retry, STRETCH),
             self._folder_hint,
+            self._use_folder,
         )
         self.redraw()
 
@@ -88,11 +93,17 @@ class InstallCard(Card):
         for widget in (self._bar, self._amount):
             widget.setVisible(self.is_busy or megabytes(present) > 0)
         self._download.display(tr("Resume") if megabytes(present) else tr("Download"), "download")
-        self._download.setVisible(not self.is_busy)
+        self._download.setVisible(not self.is_busy and not self._other_ways)
         self._cancel.setVisible(self.is_busy)
         self._about.setVisible(not self._other_ways)
         self._reveal.setVisible(not self.is_busy and not self._other_ways)
-        for other in (self._mirror_field, self._use_mirror, self._use_folder, self._folder_hint):
+        for other in (
+            self._mirror_field,
+            self._use_mirror,
+            self._retry,
+            self._use_folder,
+            self._folder_hint,
+        ):
             other.setVisible(self._other_ways and not self.is_busy)
 
     def ask_for_attention(self) -> None:

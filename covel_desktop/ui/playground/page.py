@@ -20,6 +20,7 @@ from covel_desktop.ui.playground.install_card import InstallCard
 from covel_desktop.ui.playground.results import Results
 from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.home_banner import HomeBanner
 from covel_desktop.ui.widgets.inputs import Entry, Picker
 from covel_desktop.ui.widgets.layout import column, fill, row
@@ -39,7 +40,7 @@ class PlaygroundPage(Page):
         self._answered: object = None
         self._targets: dict[str, Target] = {}
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MILLISECONDS)
-        self._trouble = HomeBanner()
+        self._trouble = HomeBanner(workspace)
         self._editor = DraftEditor(workspace, Draft.load() or Draft())
         self._picker = Picker(tr("Purpose or model to ask"))
         self._fallback = QCheckBox(tr("Use the purpose's fallbacks if it fails"))
@@ -52,7 +53,7 @@ class PlaygroundPage(Page):
             workspace, self._install, lambda: self._load(next(iter(examples().values())))
         )
         asking = column(row((self._picker, 1), self._run_button), self._fallback, gap=SMALL)
-        right = column(asking, (self._results, 1), gap=MEDIUM)
+        right = column(asking, self._results.stale, (self._results, 1), gap=MEDIUM)
         fill(self.body, self._trouble, (row((self._editor, 1), (right, 1), gap=MEDIUM), 1))
 
         self._examples = QMenu(self)
@@ -70,7 +71,7 @@ class PlaygroundPage(Page):
             QShortcut(QKeySequence(keys), self).activated.connect(action)
 
     def redraw(self) -> None:
-        self._trouble.describe(self.workspace.home)
+        self._trouble.describe()
         self._targets = {target.key: target for target in evaluation_targets(self.workspace.home)}
         entries: list[Entry] = []
         for heading, are_purposes in ((tr("Purposes"), True), (tr("Models"), False)):
@@ -83,6 +84,10 @@ class PlaygroundPage(Page):
         )
         self._show_state()
 
+    @property
+    def has_work_in_view(self) -> bool:
+        return not self._results.is_blank or self._install.is_busy
+
     def finish_editing(self) -> bool:
         if self._autosave.isActive():
             self._save_draft()
@@ -90,6 +95,7 @@ class PlaygroundPage(Page):
 
     def select(self, key: str) -> None:
         self._editor.draft.target = key
+        self._results.forget_failure()
         self._autosave.start()
         self.redraw()
 
@@ -110,7 +116,7 @@ class PlaygroundPage(Page):
             self.workspace.tasks.start(self.workspace.gateway.warm_up())
 
     def _asked(self) -> object:
-        return self._target, self._editor.draft.model_dump(exclude={"target"})
+        return self._target, self._editor.draft.content()
 
     def _after_edit(self) -> None:
         self._autosave.start()
@@ -139,9 +145,21 @@ class PlaygroundPage(Page):
     def _replace(self, draft: Draft, announcement: str) -> None:
         previous = self._editor.draft
         draft.target = previous.target
-        self._editor.load(draft)
-        if previous.state or previous.questions:
-            self.workspace.announce(announcement, lambda: self._editor.load(previous))
+
+        def replace() -> None:
+            self._editor.load(draft)
+            self._results.forget()
+            self._show_state()
+            if is_own_work:
+                self.workspace.announce(announcement, lambda: self._editor.load(previous))
+
+        untouched = (Draft(), *(Draft.of(example.request) for example in examples().values()))
+        is_own_work = all(previous.content() != other.content() for other in untouched)
+        if is_own_work:
+            text = tr("Your state and questions in the playground will be replaced.")
+            confirm(self.window(), tr("Are you sure?"), text, tr("Replace"), replace)
+        else:
+            replace()
 
     def _after_install(self) -> None:
         self._show_state()

@@ -1,5 +1,7 @@
 """One question's form."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -25,6 +27,8 @@ class QuestionCard(Card):
     edited = Signal()
     restructured = Signal(QWidget)
     removal_requested = Signal()
+    row_removed = Signal(object)
+    """With a function that undoes it."""
 
     def __init__(self, question: QuestionDraft) -> None:
         super().__init__(gap=SMALL)
@@ -82,11 +86,19 @@ class QuestionCard(Card):
         self._draw_criteria()
         self.restructured.emit(self.instructions)
 
+    def _offer_undo(self, put_back: Callable[[], None]) -> None:
+        def undo() -> None:
+            put_back()
+            self._set_type(self.question.type)
+
+        self.row_removed.emit(undo)
+
     def _draw_criteria(self) -> None:
         clear(self._slot)
         self._criteria = EDITORS[self.question.type](self.question)
         self._criteria.edited.connect(self._after_edit)
         self._criteria.restructured.connect(self.restructured)
+        self._criteria.row_removed.connect(self._offer_undo)
         self._slot.addWidget(self._criteria)
         self.instructions.setPlaceholderText(tr(_PROMPTS[self.question.type]))
 

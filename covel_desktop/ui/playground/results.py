@@ -53,7 +53,8 @@ class Results(Scroller):
         self._workspace = workspace
         self.progress = RunProgress()
         self._failure = column()
-        self._stale = Banner("info")
+        self.stale = Banner("info")
+        """For the page to place above this column, where it cannot scroll away."""
         self._answers = column(gap=MEDIUM)
         self.example_button = Button(tr("Load an example"), load_example, icon="examples")
         self.invitation = EmptyState(
@@ -67,7 +68,6 @@ class Results(Scroller):
             install,
             self.progress,
             self._failure,
-            self._stale,
             self._answers,
             self.invitation,
         )
@@ -76,8 +76,15 @@ class Results(Scroller):
     def is_blank(self) -> bool:
         return self.progress.isHidden() and not (self._answers.count() or self._failure.count())
 
-    def begin(self) -> None:
+    def forget(self) -> None:
+        clear(self._answers)
+        self.forget_failure()
+
+    def forget_failure(self) -> None:
         clear(self._failure)
+
+    def begin(self) -> None:
+        self.forget_failure()
         self.progress.begin()
         self.verticalScrollBar().setValue(0)
 
@@ -102,5 +109,5 @@ class Results(Scroller):
         self._failure.addWidget(Banner("error", error.cause, error.advice, *actions))
 
     def mark_stale(self, is_stale: bool) -> None:
-        text = tr("These answers are from before your last change. Run again to update them.")
-        self._stale.display(text if is_stale and self._answers.count() else "")
+        text = tr("These answers are from before your last change.")
+        self.stale.display(text if is_stale and self._answers.count() else "")

@@ -21,7 +21,7 @@ class ProviderDetails(Scroller):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._provider_id = ""
+        self.provider_id = ""
         self._title = Line(role="heading")
         self._delete = Button(tr("Delete provider"), self._confirm_delete, "icon", "delete")
         self._address_input = LineInput(tr("API address"))
@@ -34,11 +34,11 @@ class ProviderDetails(Scroller):
         fill(self.body, connection, self._models)
 
     def display(self, provider: Provider, models: list[Model]) -> None:
-        is_another = provider.id != self._provider_id
+        is_another = provider.id != self.provider_id
         if is_another:
             self._key_input.conceal()
             self.verticalScrollBar().setValue(0)
-        self._provider_id = provider.id
+        self.provider_id = provider.id
         self._title.display(provider.label)
         is_locked = bool(why_settings_are_locked(self._workspace.home))
         self._delete.setVisible(not provider.base_models and not is_locked)
@@ -47,7 +47,7 @@ class ProviderDetails(Scroller):
         self._models.display(provider, models)
 
     def finish_editing(self) -> bool:
-        return all([self._address.commit(), self._key.commit()])
+        return all([self._address.may_leave(), self._key.may_leave()])
 
     def _show_address(self, provider: Provider, is_another: bool, is_locked: bool) -> None:
         connection = provider.connection
@@ -83,18 +83,18 @@ class ProviderDetails(Scroller):
         else:
             self._key_state.display(tr("Not configured"), "warning")
 
-    def _save_address(self, address: str, agreed: bool) -> None:
-        operation = operations.set_address(self._provider_id, address)
+    def _save_address(self, address: str, agreed: list[str]) -> None:
+        operation = operations.set_address(self.provider_id, address)
         self._workspace.change(operation, agreed=agreed)
 
-    def _save_key(self, key: str, _: bool) -> None:
-        self._workspace.change(operations.set_key(self._provider_id, key))
+    def _save_key(self, key: str, _: list[str]) -> None:
+        self._workspace.change(operations.set_key(self.provider_id, key))
 
     def _confirm_delete(self) -> None:
-        remove = partial(self._workspace.change, operations.remove_provider(self._provider_id))
+        remove = partial(self._workspace.change, operations.remove_provider(self.provider_id))
         confirm(
             self.window(),
-            tr("Delete {name}?", name=self._provider_id),
+            tr("Delete {name}?", name=self.provider_id),
             tr("Its models and its saved key go too, and purposes stop using them."),
             tr("Delete"),
             lambda: self._workspace.attempt(remove),

@@ -1,5 +1,7 @@
 """Adding a provider, and adding models to one."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from covel_desktop.contract.errors import CovelError
@@ -30,7 +32,11 @@ class _ModelsForm(Dialog):
         self._protocol = ProtocolPicker()
         self._models = TextInput(tr("Model IDs"), lines=(2, 4))
         self._fields = {
-            "protocol": Field(tr("Protocol"), self._protocol),
+            "protocol": Field(
+                tr("Protocol"),
+                self._protocol,
+                tr("For a model that answers with probabilities, such as Jev, pick Evaluation."),
+            ),
             "models": Field(
                 tr("Model IDs"), self._models, tr("One on each line, as the provider writes them.")
             ),
@@ -65,7 +71,7 @@ class _ModelsForm(Dialog):
         hint = tr("For example: {example}", example=example)
         self._models.setPlaceholderText(hint if self._protocol.is_evaluation() else "")
 
-    def _save(self, *, agreed: bool = False) -> None:
+    def _save(self, agreed: tuple[str, ...] = ()) -> None:
         for field in self._fields.values():
             field.show_error("")
         self._failure.display("")
@@ -78,7 +84,7 @@ class _ModelsForm(Dialog):
                 tr("Are you sure?"),
                 warning.message,
                 warning.verb,
-                lambda: self._save(agreed=True),
+                partial(self._save, (*agreed, warning.cause)),
             )
         except CovelError as error:
             if at_fault := self._fields.get(str(error.place[0]) if error.place else ""):
@@ -110,6 +116,7 @@ class AddModelsDialog(_ModelsForm):
 class AddProviderDialog(_ModelsForm):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, workspace, tr("Add provider"))
+        self._wants_evaluation = False
         self._preset = Picker(tr("Provider"))
         self._preset.offer(_preset_entries(), "")
         self._id = LineInput(tr("Provider ID"), "my-relay")
@@ -146,6 +153,10 @@ class AddProviderDialog(_ModelsForm):
             key=self._key.text(),
         )
 
+    def ask_for_evaluation(self) -> None:
+        self._wants_evaluation = True
+        self._protocol.pick_evaluation()
+
     def _use_preset(self) -> None:
         self._id.setText(self._preset.value())
         self._follow_id()
@@ -156,6 +167,8 @@ class AddProviderDialog(_ModelsForm):
         )
         self._address.setText(preset.base_url if preset and not is_known else "")
         self._describe_protocols(reset=True)
+        if self._wants_evaluation:
+            self._protocol.pick_evaluation()
 
     def _follow_id(self) -> None:
         home, preset = self._workspace.home, find_preset(self.provider_id)

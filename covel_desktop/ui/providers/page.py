@@ -1,5 +1,6 @@
 """The list of providers beside the selected one's details."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from covel_desktop.home.models import Model, Provider
@@ -24,7 +25,7 @@ class ProvidersPage(Page):
         self._add = Button(tr("Add provider"), self._add_provider, "primary", "add")
         summary = tr("The services that Covel can call, with their keys and models.")
         super().__init__(workspace, tr("Providers & Models"), summary, self._add)
-        self._trouble = HomeBanner()
+        self._trouble = HomeBanner(workspace)
         self._welcome = Banner(
             "info",
             tr("Welcome! Covel has no settings in this folder yet."),
@@ -51,7 +52,9 @@ class ProvidersPage(Page):
         column(self._search, self._list, on=left)
         fill(self.body, self._trouble, self._welcome, (row(left, (self._right, 1), gap=LARGE), 1))
         self._search.textChanged.connect(self.redraw)
-        self._list.currentRowChanged.connect(self._show_details)
+        self._list.currentRowChanged.connect(
+            self._switch_provider, Qt.ConnectionType.QueuedConnection
+        )
 
     def redraw(self) -> None:
         self._show_providers(self._list.selected())
@@ -65,11 +68,17 @@ class ProvidersPage(Page):
 
     def _show_providers(self, selected: str | None) -> None:
         home = self.workspace.home
-        self._add.setEnabled(self._trouble.describe(home))
+        self._add.setEnabled(self._trouble.describe())
         self._welcome.setVisible(home.is_empty)
         matching = [p for p in home.providers.values() if self._is_named(p) or self._models(p)]
         self._list.display([self._row(provider) for provider in matching], selected)
         self._show_details()
+
+    def _switch_provider(self) -> None:
+        if self.finish_editing():
+            self._show_details()
+        else:
+            self._show_providers(self._details.provider_id)
 
     def _show_details(self) -> None:
         provider = self.workspace.home.providers.get(self._list.selected() or "")

@@ -16,9 +16,11 @@ class ProtocolPicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._inherited = ""
+        self._is_chosen = False
         self._kind = Picker(tr("Protocol"))
         self._evaluation = Picker(tr("Evaluation API"))
         row((self._kind, 1), (self._evaluation, 1), on=self)
+        self._evaluation.activated.connect(self._keep_choice)
         self._kind.currentIndexChanged.connect(self._reveal)
 
     def describe(self, provider: str, inherited: str, *, reset: bool = False) -> None:
@@ -27,11 +29,15 @@ class ProtocolPicker(QWidget):
         protocol = describe_protocol(inherited)
         inherit = tr("Use the provider's protocol ({protocol})", protocol=protocol.label)
         kinds = [(inherit, ""), *_entries(TEXT), (tr("Evaluation"), EVALUATION)]
-        if reset or self._kind.value() != EVALUATION:
+        self._is_chosen &= not reset
+        if not self._is_chosen:
             usual = inherited if protocol.output == EVALUATION else evaluation_protocol(provider)
             self._evaluation.offer(_entries(EVALUATION), usual)
         self._kind.offer(kinds, "" if reset else self._kind.value())
         self._reveal()
+
+    def pick_evaluation(self) -> None:
+        self._kind.select(EVALUATION)
 
     def value(self) -> str:
         """A protocol's ID, or empty for the provider's."""
@@ -39,6 +45,9 @@ class ProtocolPicker(QWidget):
 
     def is_evaluation(self) -> bool:
         return describe_protocol(self.value() or self._inherited).output == EVALUATION
+
+    def _keep_choice(self) -> None:
+        self._is_chosen = True
 
     def _reveal(self) -> None:
         self._evaluation.setVisible(self._kind.value() == EVALUATION)

@@ -10,6 +10,7 @@ from covel_desktop.home.purposes import Purpose, tag_label
 from covel_desktop.home.routing import fallbacks
 from covel_desktop.i18n import tr
 from covel_desktop.playground.targets import purpose_key
+from covel_desktop.ui.providers.dialogs import AddProviderDialog
 from covel_desktop.ui.theme import LARGE, SMALL, TIGHT
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.inputs import Entry, Picker
@@ -32,9 +33,7 @@ class PurposeCard(Card):
         self._try = Button(
             tr("Try it"), lambda: workspace.playground_requested.emit(purpose_key(name)), "link"
         )
-        self._add = Button(
-            tr("Add a model"), lambda: workspace.page_requested.emit("providers"), "link"
-        )
+        self._add = Button(tr("Add a model"), self._add_provider, "link")
         about = column(
             row(Line(name, "heading"), self._tag, STRETCH), self._about, STRETCH, gap=TIGHT
         )
@@ -75,8 +74,14 @@ class PurposeCard(Card):
             self._facts.display(f"{describe_protocol(model.protocol).label} · {model.shown_url}")
         self._reset.setVisible(can_edit and purpose.binding is not None)
         self._try.setVisible(model is not None and model.can(EVALUATION))
-        self._add.setVisible(not fitting)
+        self._add.setVisible(can_edit and not fitting)
         self._show_fault(purpose.binding_fault or why_unusable(home, purpose) or "")
+
+    def _add_provider(self) -> None:
+        dialog = AddProviderDialog(self.window(), self._workspace)
+        if self._workspace.home.purpose(self._name).tag == EVALUATION:
+            dialog.ask_for_evaluation()
+        dialog.open()
 
     def _show_fault(self, message: str) -> None:
         self._fault.display(message)

@@ -16,7 +16,7 @@ class PurposesPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         summary = tr("Which model does each job in the game. A choice is saved at once.")
         super().__init__(workspace, tr("Purposes"), summary)
-        self._trouble = HomeBanner()
+        self._trouble = HomeBanner(workspace)
         self._names: list[list[str]] = []
         self._cards: list[PurposeCard] = []
         self._groups = column(gap=SMALL), column(gap=SMALL)
@@ -48,6 +48,6 @@ class PurposesPage(Page):
                 cards = [PurposeCard(self.workspace, name) for name in members]
                 fill(group, *cards)
                 self._cards += cards
-        can_edit = self._trouble.describe(home)
+        can_edit = self._trouble.describe()
         for card in self._cards:
             card.display(can_edit)

@@ -34,11 +34,13 @@ class Sidebar(QFrame):
         brand = row(Picture("app", 26), Label("Covel Desktop", "strong"), STRETCH)
         brand.setContentsMargins(SMALL - 2, 0, 0, LARGE)
         themes = {name: tr(label) for name, label in _THEMES.items()}
+        theme_button = _chooser("theme", themes, theme, self.theme_picked)
+        self.theme_picked.connect(lambda name: theme_button.display(themes[name], "theme"))
         layout = column(
             brand,
             *self._pages.values(),
             STRETCH,
-            _chooser("theme", themes, theme, self.theme_picked),
+            theme_button,
             _chooser("language", LANGUAGES, current_language(), self.language_picked),
             gap=2,
             on=self,
@@ -62,11 +64,7 @@ def _chooser(icon: str, labels: Mapping[str, str], current: str, picked: SignalI
     button = Button(labels[current], role="quiet", icon=icon)
     menu = QMenu(button)
 
-    def pick(value: str) -> None:
-        button.display(labels[value], icon)
-        picked.emit(value)
-
     for value, label in labels.items():
-        menu.addAction(label, partial(pick, value))
+        menu.addAction(label, partial(picked.emit, value))
     button.drop_down(menu)
     return button

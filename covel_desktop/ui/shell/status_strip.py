@@ -2,8 +2,6 @@
 
 import asyncio
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame
 
 from covel_desktop.contract.problems import Problem, Severity
@@ -13,6 +11,7 @@ from covel_desktop.i18n import tr, tr_count
 from covel_desktop.ui.theme import LARGE, SMALL
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.dialogs import Dialog
+from covel_desktop.ui.widgets.home_banner import folder_button
 from covel_desktop.ui.widgets.labels import Label, Line
 from covel_desktop.ui.widgets.layout import Scroller, row
 from covel_desktop.ui.widgets.notices import Banner
@@ -61,11 +60,7 @@ class StatusStrip(QFrame):
         listed = Scroller(*(banners or [Banner("info", tr("No problems found"))]), gap=SMALL)
         listed.setMinimumHeight(min(60 + 70 * len(banners), 400))
         folder = self._workspace.home.folder
-        reveal = Button(
-            tr("Open the folder"),
-            lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder)),
-            icon="folder",
-        )
+        reveal = folder_button(tr("Open the folder"), folder)
         reveal.setEnabled(folder.is_dir())
         dialog.compose(
             (listed, 1), other=reveal, main=Button(tr("Close"), dialog.accept, "primary")

@@ -7,11 +7,12 @@ from PySide6.QtCore import QLibraryInfo, QSize, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
-from covel_desktop.i18n import current_language, set_language
+from covel_desktop.i18n import current_language, set_language, tr
 from covel_desktop.ui.providers.page import ProvidersPage
 from covel_desktop.ui.shell.sidebar import Sidebar
 from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
+from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.layout import column, row
 from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.widgets.toast import Toast
@@ -46,7 +47,6 @@ class MainWindow(QMainWindow):
         self.resize(QSize(1240, 800).boundedTo(self.screen().availableSize() * 0.92))
         self._apply_theme()
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        workspace.page_requested.connect(self._open_page)
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
         workspace.playground_requested.connect(partial(self._open_page, "playground"))
         self._build()
@@ -113,14 +113,21 @@ class MainWindow(QMainWindow):
         self._workspace.attempt(self._workspace.preferences.save)
 
     def _set_language(self, language: str) -> None:
-        self._workspace.preferences.language = language
-        if language != current_language():
-            self._finish_editing()
+        def switch() -> None:
             self._workspace.tasks.start(self._rebuild_in(language))
+
+        if language == current_language() or not self._finish_editing():
+            return
+        if any(page.has_work_in_view for page in self._pages.values()):
+            text = tr("This clears the answers and pauses any download. What you typed is kept.")
+            confirm(self, tr("Change the language?"), text, tr("Change"), switch)
+        else:
+            switch()
 
     async def _rebuild_in(self, language: str) -> None:
         await self._workspace.tasks.cancel_all()
         set_language(language)
+        self._workspace.preferences.language = language
         # The home's problems were worded when it was read.
         self._workspace.store.reread()
         self._build()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy
 
 from covel_desktop.ui import icons
@@ -44,6 +45,12 @@ class Button(QPushButton):
         else:
             gap = "  " if role in ("nav", "quiet") else " "
             self.setText((gap if icon else "") + text.replace("&", "&&"))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def drop_down(self, menu: QMenu) -> None:
         # setMenu would open it in a nested event loop, under which no task can run.

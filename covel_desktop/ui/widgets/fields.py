@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.editing import NeedsConsent
@@ -27,6 +27,11 @@ class Field(QWidget):
             gap=TIGHT,
             on=self,
         )
+        if isinstance(control, QLineEdit | QPlainTextEdit):
+            control.textChanged.connect(self._clear_error)
+
+    def _clear_error(self) -> None:
+        self.show_error("")
 
     def show_error(self, message: str) -> None:
         self.error.display(message)
@@ -38,18 +43,24 @@ class SavedField(Field):
     """Saves on Enter and on leaving. Text that could not be saved stays, beside the reason."""
 
     def __init__(
-        self, caption: str, line: QLineEdit, save: Callable[[str, bool], None], *beside: QWidget
+        self,
+        caption: str,
+        line: QLineEdit,
+        save: Callable[[str, list[str]], None],
+        *beside: QWidget,
     ) -> None:
-        """`save` gets the text, and whether the user agreed to send a key to it."""
+        """`save` gets the text, and what the user has agreed to."""
         super().__init__(caption, line, "", *beside)
         self._line = line
         self._save = save
         self._saved = ""
         self._refused: str | None = None
-        self._consent = Button(tr("I trust this address"), lambda: self.commit(agreed=True))
+        self._consent = Button(tr("I trust this address"), self._agree)
+        self._question = ""
         self.body.insertWidget(3, self._consent)
         self._consent.hide()
         line.editingFinished.connect(self.commit)
+        line.textChanged.connect(self._consent.hide)
 
     def display(self, saved: str, *, discard_typing: bool = False) -> None:
         """Show the saved value, unless the user is in the middle of changing it."""
@@ -58,21 +69,29 @@ class SavedField(Field):
         if not is_typing:
             self._show_saved()
 
-    def commit(self, *, agreed: bool = False) -> bool:
-        """False when there is a new error for the user to see."""
+    def may_leave(self) -> bool:
+        """Text that cannot be saved holds the user back once, so that they see why."""
+        typed = self._line.text()
+        held_before, self._refused = typed == self._refused, typed
+        return self.commit() or held_before
+
+    def commit(self, *, agreed: str = "") -> bool:
         typed = self._line.text()
         if typed == self._saved:
             self._show_saved()
             return True
         try:
-            self._save(typed, agreed)
+            self._save(typed, [agreed])
         except CovelError as error:
             self.show_error(error.message)
+            self._question = error.cause
             self._consent.setVisible(isinstance(error, NeedsConsent))
-            seen, self._refused = typed == self._refused, typed
-            return seen
+            return False
         self._show_saved()
         return True
+
+    def _agree(self) -> None:
+        self.commit(agreed=self._question)
 
     def _show_saved(self) -> None:
         if self._line.text() != self._saved:

@@ -1,9 +1,10 @@
 """Places to type and pick."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
@@ -15,10 +16,18 @@ from PySide6.QtWidgets import (
 from covel_desktop.i18n import tr
 from covel_desktop.ui.icons import icon
 
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QStyleOptionComboBox
+
 Entry = tuple[str, str | None]
 """A label and its value. Without a value it is a heading or a placeholder, and cannot be picked."""
 
 _NO_LIMIT = 2**31 - 1
+_PICKER_CHROME = 46
+_BROWSING_KEYS = {
+    Qt.Key[f"Key_{name}"]
+    for name in ("Up", "Down", "Left", "Right", "PageUp", "PageDown", "Home", "End")
+}
 
 
 class LineInput(QLineEdit):
@@ -133,6 +142,18 @@ class Picker(QComboBox):
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 640))
         super().showPopup()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Closed, Qt would pick, and so save, each entry that an arrow or a letter passes.
+        if event.key() in _BROWSING_KEYS or (event.text().isprintable() and event.text()):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
+    def initStyleOption(self, option: "QStyleOptionComboBox") -> None:
+        super().initStyleOption(option)
+        mode, room = Qt.TextElideMode.ElideRight, self.width() - _PICKER_CHROME
+        option.currentText = self.fontMetrics().elidedText(option.currentText, mode, room)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling a page must never change a setting.

@@ -22,6 +22,11 @@ class Page(QWidget):
         """Show the current home. A hidden page waits until it is shown."""
         raise NotImplementedError
 
+    @property
+    def has_work_in_view(self) -> bool:
+        """Whether building the page again would lose something."""
+        return False
+
     def select(self, key: str) -> None:
         """Bring forward the thing that another page pointed at."""
 

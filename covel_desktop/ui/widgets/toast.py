@@ -1,13 +1,14 @@
-"""A short message that floats over the foot of the window."""
+"""A short message that floats over the page's title, where it covers no control."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QWidget
 
 from covel_desktop.i18n import tr
-from covel_desktop.ui.theme import MEDIUM, PAGE, SMALL
+from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.labels import Paragraph, Picture
 from covel_desktop.ui.widgets.layout import row
@@ -31,6 +32,8 @@ class Toast(QFrame):
         self._picture = Picture("success")
         self._text = Paragraph()
         self._undo = Button(tr("Undo"), self._run_undo, "link")
+        # A text field that has the focus keeps this key for its own undo.
+        self._undo.setShortcut(QKeySequence.StandardKey.Undo)
         dismiss = Button(tr("Close"), self.hide, "icon", "close")
         layout = row(self._picture, (self._text, 1), self._undo, dismiss, on=self)
         layout.setContentsMargins(MEDIUM, SMALL, SMALL, SMALL)
@@ -56,7 +59,7 @@ class Toast(QFrame):
     def place(self) -> None:
         self.adjustSize()
         if area := self.parentWidget():
-            self.move((area.width() - self.width()) // 2, area.height() - self.height() - 2 * PAGE)
+            self.move((area.width() - self.width()) // 2, MEDIUM)
 
     def _run_undo(self) -> None:
         self.hide()
