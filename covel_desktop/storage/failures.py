@@ -1,6 +1,7 @@
 """File-system failures in words that say what to do."""
 
 import errno
+import os
 from pathlib import Path
 
 from covel_desktop.contract.errors import CovelError
@@ -18,6 +19,9 @@ _REASONS = {
 
 
 def cannot_read(path: Path, error: OSError) -> CovelError:
+    if error.errno == errno.EACCES and os.path.isdir(path):  # noqa: PTH112 - never raises
+        # How Windows reports opening a folder.
+        error = OSError(errno.EISDIR, "")
     return CovelError(tr("Could not read {path}.", path=path), _reason(error))
 
 

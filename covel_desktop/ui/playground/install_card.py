@@ -35,6 +35,7 @@ class InstallCard(Card):
         self._task: asyncio.Task[None] | None = None
         self._drawn_at = 0.0
         self._other_ways = False
+        self._offer = Paragraph(self._model.offer(default_endpoint()))
         self._about = Paragraph(
             tr("It then runs on this computer: no key, no cost, and nothing is sent anywhere."),
             "hint",
@@ -69,7 +70,7 @@ class InstallCard(Card):
         fill(
             self.body,
             Paragraph(tr("Get the built-in model"), "heading"),
-            Paragraph(self._model.offer(default_endpoint())),
+            self._offer,
             self._about,
             self._waiting,
             self._failure,
@@ -95,7 +96,8 @@ class InstallCard(Card):
         self._download.display(tr("Resume") if megabytes(present) else tr("Download"), "download")
         self._download.setVisible(not self.is_busy and not self._other_ways)
         self._cancel.setVisible(self.is_busy)
-        self._about.setVisible(not self._other_ways)
+        for words in (self._offer, self._about):
+            words.setVisible(self._failure.isHidden())
         self._reveal.setVisible(not self.is_busy and not self._other_ways)
         for other in (
             self._mirror_field,

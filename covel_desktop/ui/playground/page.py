@@ -124,7 +124,8 @@ class PlaygroundPage(Page):
 
     def _describe_draft(self) -> None:
         self._results.example_button.setVisible(not self._editor.draft.questions)
-        self._results.mark_stale(self._running is None and self._asked() != self._answered)
+        is_idle = self._running is None and self._install.isHidden()
+        self._results.mark_stale(is_idle and self._asked() != self._answered)
 
     def _save_draft(self) -> None:
         self._autosave.stop()

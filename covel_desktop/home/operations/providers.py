@@ -1,29 +1,26 @@
-"""Every change that a user can make to a home. `HomeStore` checks and saves them."""
+"""Adding, changing and deleting local providers, their models and their keys."""
 
 import re
 
 from covel_desktop.contract.address import check_address, origin
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import (
-    BUILTIN_TARGET,
     TEXT,
     describe_protocol,
     is_valid_protocol,
 )
 from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.keys_file import clean_key
-from covel_desktop.home.models import Provider, Source
+from covel_desktop.home.models import Provider
+from covel_desktop.home.operations.bindings import bind_first_text_model, unbind_models
 from covel_desktop.home.presets import find_preset
 from covel_desktop.home.provider_ids import key_variable, normalise_id
-from covel_desktop.home.purposes import WELL_KNOWN
-from covel_desktop.home.routing import find_model, require_toml
-from covel_desktop.home.settings_schema import BINDINGS, CONNECTIONS, PARAMETERS, Json
+from covel_desktop.home.settings_schema import CONNECTIONS, Json
 from covel_desktop.i18n import listing, tr
 
 # The game cuts longer values when it imports them.
 _LONGEST = {"provider": 100, "models": 200, "address": 500}
 _JEV = re.compile(r"(^|/)jev(-latest|-[0-9.]+)?$")
-_FIRST_TEXT_PURPOSES = ("story", "plugin")
 
 
 def split_model_ids(typed: str) -> list[str]:
@@ -58,7 +55,7 @@ def add_provider(
         refs = _add_models(edit, provider, model_ids, protocol)
         if new_key := clean_key(key):
             _add_key(edit, provider_id, new_key)
-        _bind_first_text_model(edit, refs[0], chosen)
+        bind_first_text_model(edit, refs[0], chosen)
 
     return Operation(tr("Added {name}", name=provider_id), apply)
 
@@ -100,7 +97,7 @@ def remove_model(ref: str, label: str) -> Operation:
     def apply(edit: Edit) -> None:
         for connection in edit.entry(CONNECTIONS, []):
             connection["models"] = [m for m in connection["models"] if m["ref"].strip() != ref]
-        _unbind_models(edit, {ref})
+        unbind_models(edit, {ref})
 
     return Operation(tr("Deleted {name}", name=label), apply)
 
@@ -117,49 +114,10 @@ def remove_provider(provider_id: str) -> Operation:
                 )
             )
         edit.entry(CONNECTIONS, []).remove(_connection(edit, provider_id))
-        _unbind_models(edit, {model.ref for model in provider.models})
+        unbind_models(edit, {model.ref for model in provider.models})
         edit.keys[key_variable(provider_id)] = None
 
     return Operation(tr("Deleted {name}", name=provider_id), apply)
-
-
-def bind(name: str, target: str) -> Operation:
-    def apply(edit: Edit) -> None:
-        if target == BUILTIN_TARGET:
-            raise CovelError(tr("The built-in model runs only in this app, so it cannot be bound."))
-        if not name or name != name.strip():
-            raise CovelError(tr("A purpose's name cannot be empty, or start or end with a space."))
-        # Without llm.toml we cannot tell what a purpose needs, or what a preset ID means.
-        require_toml(edit.home)
-        _catch_typing_slip(edit, name)
-        purpose, model = edit.home.purpose(name), find_model(edit.home, target)
-        if model == purpose.base:
-            _set_binding(edit, name, None)
-        elif not purpose.fits(model):
-            raise CovelError(purpose.misfit(model), tr("Choose a model that fits."))
-        else:
-            field = "modelRef" if model.source is Source.SETTINGS else "presetId"
-            _set_binding(edit, name, {field: model.ref})
-
-    return Operation(tr("Changed the model of “{purpose}”", purpose=name), apply)
-
-
-def unbind(name: str) -> Operation:
-    return Operation(tr("Reset “{purpose}”", purpose=name), lambda e: _set_binding(e, name, None))
-
-
-def _catch_typing_slip(edit: Edit, name: str) -> None:
-    from difflib import get_close_matches
-
-    known = {one.casefold(): one for one in (*WELL_KNOWN, *edit.home.purposes)}
-    if name in WELL_KNOWN or name in edit.home.purposes:
-        return
-    for meant in get_close_matches(name.casefold(), known, n=1, cutoff=0.8):
-        edit.ask(
-            tr("There is no purpose “{purpose}”.", purpose=name),
-            tr("Did you mean “{meant}”?", meant=known[meant]),
-        )
-    edit.remarks.append(tr("“{purpose}” is a new purpose.", purpose=name))
 
 
 def _provider(edit: Edit, provider_id: str) -> Provider:
@@ -283,36 +241,3 @@ def _new_ref() -> str:
     import uuid
 
     return f"custom_{uuid.uuid4()}"
-
-
-def _bind_first_text_model(edit: Edit, ref: str, protocol: str) -> None:
-    """As in the game, the very first local model takes the text purposes that nothing defines."""
-    home = edit.home
-    had_models = any(model.source is Source.SETTINGS for model in home.models.values())
-    if had_models or home.toml.rejections or describe_protocol(protocol).output != TEXT:
-        return
-    free = [n for n in _FIRST_TEXT_PURPOSES if home.purpose(n).source in (None, Source.DEFAULT)]
-    for name in free:
-        _set_binding(edit, name, {"modelRef": ref})
-    if free:
-        edit.remarks.append(tr("It now serves: {purposes}.", purposes=listing(free)))
-
-
-def _unbind_models(edit: Edit, refs: set[str]) -> None:
-    for name, binding in list(edit.entry(BINDINGS, {}).items()):
-        if binding.get("modelRef", "").strip() in refs:
-            _set_binding(edit, name, None)
-
-
-def _set_binding(edit: Edit, name: str, binding: Json | None) -> None:
-    bindings = edit.entry(BINDINGS, {})
-    if bindings.get(name) == binding:
-        return
-    if binding is None:
-        del bindings[name]
-    else:
-        bindings[name] = binding
-    # A reasoning level belongs to the model that it was chosen for; the game clears it too.
-    overrides = edit.entry(PARAMETERS, {})
-    if overrides.get(name, {}).pop("reasoningEffort", None) and not overrides[name]:
-        del overrides[name]
