@@ -1,7 +1,6 @@
 """Starting and ending the window's process."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 import qasync
 from PySide6.QtWidgets import QApplication
 
+from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.icons import icon
 from covel_desktop.ui.shell.uncaught import catching_errors
 from covel_desktop.ui.shell.window import MainWindow
@@ -42,9 +42,7 @@ async def _show_until_closed(application: QApplication, folder: Path) -> None:
         signal.signal(stop, lambda *_: window.close())
     with catching_errors(window, workspace):
         window.show()
-        # What exists by now lives as long as the app, so no collection need walk it again.
-        gc.freeze()
-        gc.enable()
+        collect_on_this_thread(application)
         workspace.tasks.start(workspace.preload())
         await window.closed.wait()
         await workspace.close()

@@ -6,7 +6,6 @@ The built-in model is included if it has been downloaded.
 """
 
 import asyncio
-import gc
 import os
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from covel_desktop.builtin.model import BuiltinModel
+from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
 from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
@@ -51,7 +51,6 @@ async def exercise(application, home, builtin):
     workspace = Workspace(home, builtin)
     window = MainWindow(application, workspace)
     window.show()
-    gc.freeze()
     await workspace.preload()
 
     async def act(label, name, action):
@@ -108,6 +107,7 @@ def main():
     application = QApplication([])
     application.setQuitOnLastWindowClosed(False)
     prepare_style(application)
+    collect_on_this_thread(application)
     with instant_provider() as url, qasync.QEventLoop(application) as loop:
         for providers, questions, options in ((3, 3, 4), (200, 30, 8), (3, 1, 255)):
             print(f"{providers * 10} models; {questions} questions of {options} options")

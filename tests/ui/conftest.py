@@ -4,6 +4,7 @@ import pytest
 import qasync
 from PySide6.QtCore import QEvent
 
+from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
 from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
@@ -14,6 +15,7 @@ from tests.support.person import Person
 def styled_app(qapp):
     qapp.setQuitOnLastWindowClosed(False)
     prepare_style(qapp)
+    collect_on_this_thread(qapp)
     return qapp
 
 

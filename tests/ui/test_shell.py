@@ -122,3 +122,21 @@ def test_command_with_no_arguments_opens_the_window_and_quits_cleanly(sample, se
         app.send_signal(signal.SIGTERM)
         errors = app.communicate(timeout=30)[1]
     assert (app.returncode, b"Traceback" in errors) == (0, False), errors
+
+
+def test_garbage_is_collected_but_never_on_a_worker_thread(use_app):
+    freed_on = []
+
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            freed_on.append(threading.current_thread())
+
+    async def scenario(me):
+        await asyncio.to_thread(lambda: [bool(Cycle()) for _ in range(20_000)])
+        await me.until(lambda: freed_on)
+
+    use_app(scenario)
+    assert set(freed_on) == {threading.main_thread()}
