@@ -41,7 +41,7 @@ async def timed(label):
     timer.start()
     yield
     done = time.perf_counter()
-    await asyncio.sleep(0.15)
+    await asyncio.sleep(1.5)
     timer.stop()
     stall = max(later - earlier for earlier, later in pairwise(ticks))
     print(f"  {label:28} took {done - ticks[0]:.3f} s; longest stall {stall:.3f} s")
@@ -80,7 +80,6 @@ async def exercise(application, home, builtin):
     picker.setCurrentIndex(picker.count() - 1)
     await act("bind a purpose", "Model for evaluation", lambda box: box.activated.emit(0))
     await act("open the playground", "Playground", click)
-    await asyncio.sleep(1.5)
     await act("type in the state", "State", lambda box: box.insertPlainText("x"))
     await run("first run")
     await run("second run")

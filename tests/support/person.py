@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from covel_desktop.ui.widgets.gradual import Gradual
+
 LEFT = Qt.MouseButton.LeftButton
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -48,6 +50,9 @@ class Person:
 
     async def settle(self):
         await asyncio.sleep(0.02)
+        for drawing in self.window.findChildren(Gradual):
+            drawing.finish()
+        await asyncio.sleep(0.005)
 
     async def until(self, condition):
         async with asyncio.timeout(20):

@@ -276,3 +276,16 @@ def test_quitting_during_a_download_leaves_it_resumable(
     use_app(start)
     assert not absent_model.is_ready()
     use_app(come_back)
+
+
+def test_long_result_fills_in_by_itself(use_app, provider):
+    server = provider()
+    questions = [CHOICE.model_copy(update={"name": f"q{number}"}) for number in range(30)]
+    Draft(questions=questions).save()
+
+    async def scenario(me):
+        await me.click("Run")
+        await me.until(lambda: len(me.visible(Chart)) == 30)
+
+    use_app(scenario)
+    assert len(server.requests[0].body["questions"]) == 30

@@ -13,6 +13,7 @@ from covel_desktop.i18n import tr
 from covel_desktop.playground.draft import Option, QuestionDraft
 from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import LineInput
 from covel_desktop.ui.widgets.labels import Badge
 from covel_desktop.ui.widgets.layout import Item, clear, column, row
@@ -28,6 +29,7 @@ class CriteriaEditor(QWidget):
     def __init__(self, question: QuestionDraft) -> None:
         super().__init__()
         self.question = question
+        self.drawing = Gradual(self)
         self.inputs: list[LineInput] = []
         """The first input of each row."""
         self.rows = column(gap=TIGHT + 2)
@@ -65,8 +67,7 @@ class _ListEditor(CriteriaEditor):
     def _rebuild(self) -> None:
         clear(self.rows)
         self.inputs = []
-        for index in range(len(self.entries)):
-            self._draw_row(index)
+        self.drawing.start(map(self._draw_row, range(len(self.entries))))
 
     def _draw_row(self, index: int) -> None:
         items, inputs = self.parts(index)
@@ -79,12 +80,14 @@ class _ListEditor(CriteriaEditor):
         self._add.setEnabled(len(self.entries) < self._most)
 
     def _advance(self, index: int) -> None:
+        self.drawing.finish()
         if index + 1 < len(self.inputs):
             self.inputs[index + 1].setFocus()
         elif self._add.isEnabled():
             self._add_row()
 
     def _add_row(self) -> None:
+        self.drawing.finish()
         self.entries.append(self.blank())
         self._draw_row(len(self.inputs))
         self._changed(self.inputs[-1])
@@ -93,6 +96,7 @@ class _ListEditor(CriteriaEditor):
         entry = self.entries.pop(index)
         self.setFocus()
         self._rebuild()
+        self.drawing.finish()
         if entry != self.blank():
             self.row_removed.emit(partial(self.entries.insert, index, entry))
         self._changed(self.inputs[min(index, len(self.inputs) - 1)] if self.inputs else self._add)

@@ -1,7 +1,7 @@
 """The state and the question cards, kept in step with a draft."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QWidget
@@ -13,6 +13,7 @@ from covel_desktop.playground.readings import TYPE_LABELS
 from covel_desktop.ui.playground.question_card import QuestionCard
 from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button, Segments
+from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import TextInput
 from covel_desktop.ui.widgets.labels import Label, Paragraph, restyle
 from covel_desktop.ui.widgets.layout import STRETCH, Card, Scroller, clear, column, fill, row
@@ -26,6 +27,7 @@ class DraftEditor(Scroller):
         super().__init__()
         self._workspace = workspace
         self._for_builtin = False
+        self._drawing = Gradual(self)
         self._cards: list[QuestionCard] = []
         self._state = TextInput(tr("State"), lines=(3, 12))
         self._state_error = Paragraph(role="fault")
@@ -55,9 +57,7 @@ class DraftEditor(Scroller):
         self._set_state_kind("json" if draft.state_is_json else "text")
         clear(self._card_column)
         self._cards = []
-        for index, question in enumerate(draft.questions):
-            self._insert_card(index, question)
-        self._order_tabs()
+        self._drawing.start(starmap(self._insert_card, enumerate(list(draft.questions))))
         self.edited.emit()
 
     def describe_for(self, builtin: bool) -> None:
@@ -66,6 +66,7 @@ class DraftEditor(Scroller):
             card.describe_for(builtin)
 
     def show_error(self, error: DraftError) -> None:
+        self._drawing.finish()
         if error.question is not None:
             self._focus(self._cards[error.question].show_error(error))
         elif error.field == "state":
@@ -108,14 +109,15 @@ class DraftEditor(Scroller):
 
     def _add_question(self, question_type: QuestionType) -> None:
         question = QuestionDraft(name=self.draft.unused_name(tr("question")), type=question_type)
-        self._restore(len(self._cards), question)
+        self._restore(len(self.draft.questions), question)
 
     def _restore(self, index: int, question: QuestionDraft) -> None:
+        self._drawing.finish()
         index = min(index, len(self._cards))
         self.draft.questions.insert(index, question)
         card = self._insert_card(index, question)
         self.edited.emit()
-        self._after_restructuring(card.instructions)
+        self._focus(card.instructions)
         self.reveal(card)
 
     def _insert_card(self, index: int, question: QuestionDraft) -> QuestionCard:
@@ -124,13 +126,14 @@ class DraftEditor(Scroller):
         self._card_column.insertWidget(index, card)
         card.describe_for(self._for_builtin)
         card.edited.connect(self.edited)
-        card.restructured.connect(self._after_restructuring)
+        card.restructured.connect(self._focus)
         card.row_removed.connect(partial(self._workspace.announce, tr("Removed the row")))
         card.removal_requested.connect(partial(self._remove, card))
         self._no_questions.display("")
         return card
 
     def _remove(self, card: QuestionCard) -> None:
+        self._drawing.finish()
         index = self._cards.index(card)
         del self._cards[index]
         question = self.draft.questions.pop(index)
@@ -143,18 +146,16 @@ class DraftEditor(Scroller):
         undo = partial(self._restore, index, question)
         self._workspace.announce(tr("Deleted {name}", name=question.name), undo)
 
-    def _after_restructuring(self, focus: QWidget) -> None:
-        self._order_tabs()
-        self._focus(focus)
-
     def _focus(self, widget: QWidget) -> None:
         widget.setFocus()
         self.reveal(widget)
 
-    def _order_tabs(self) -> None:
-        """Qt would put a row that was added later after everything else."""
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab follows the layout. Qt would put a row that was made later after everything else."""
         for first, second in pairwise(_tab_stops(self.body)):
-            QWidget.setTabOrder(first, second)
+            if first.nextInFocusChain() is not second:
+                QWidget.setTabOrder(first, second)
+        return super().focusNextPrevChild(forward)
 
 
 def _tab_stops(layout: QLayout) -> list[QWidget]:

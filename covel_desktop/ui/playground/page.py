@@ -213,7 +213,7 @@ class PlaygroundPage(Page):
                 self._editor.show_error(self._editor.draft.locate(error))
         else:
             self._answered = asked
-            await self._results.show_answers(answer_cards(self.workspace, request, reply))
+            self._results.show_answers(answer_cards(self.workspace, request, reply))
         finally:
             gateway.hooks.remove(self._results.progress)
 

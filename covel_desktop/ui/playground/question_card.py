@@ -55,6 +55,7 @@ class QuestionCard(Card):
 
     def show_error(self, error: DraftError) -> QWidget:
         """Returns the input at fault."""
+        self._criteria.drawing.finish()
         inputs = self._criteria.inputs
         if error.field == "criteria" and inputs:
             self._faulty = inputs[error.offset or 0]

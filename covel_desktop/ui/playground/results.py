@@ -1,6 +1,5 @@
 """The right-hand column: whatever the last run has come to."""
 
-import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -11,13 +10,13 @@ from covel_desktop.gateway import Attempt, AttemptEnd, Hooks
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.labels import Paragraph
 from covel_desktop.ui.widgets.layout import Card, Scroller, clear, column, fill
 from covel_desktop.ui.widgets.notices import Banner, EmptyState
 from covel_desktop.ui.workspace import Workspace
 
 _MENDED_UNDER_PROVIDERS = (Kind.AUTH, Kind.MISSING_KEY, Kind.NOT_FOUND, Kind.UNREACHABLE)
-_CARDS_A_FRAME = 4
 
 
 class RunProgress(Card, Hooks):
@@ -51,6 +50,7 @@ class Results(Scroller):
     ) -> None:
         super().__init__()
         self._workspace = workspace
+        self._drawing = Gradual(self)
         self.progress = RunProgress()
         self._failure = column()
         self.stale = Banner("info")
@@ -77,7 +77,7 @@ class Results(Scroller):
         return self.progress.isHidden() and not (self._answers.count() or self._failure.count())
 
     def forget(self) -> None:
-        clear(self._answers)
+        self.show_answers([])
         self.forget_failure()
 
     def forget_failure(self) -> None:
@@ -88,18 +88,13 @@ class Results(Scroller):
         self.progress.begin()
         self.verticalScrollBar().setValue(0)
 
-    async def show_answers(self, cards: Iterable[QWidget]) -> None:
-        self.progress.hide()
+    def show_answers(self, cards: Iterable[QWidget]) -> None:
         clear(self._answers)
-        for count, card in enumerate(cards, start=1):
-            self._answers.addWidget(card)
-            if count % _CARDS_A_FRAME == 0:
-                # A long result arrives over several frames, so that the window keeps moving.
-                await asyncio.sleep(0.001)
+        self._drawing.start(map(self._answers.addWidget, cards))
 
     def show_failure(self, error: CovelError) -> None:
         """The old answers go: beside a failure they would pass for new ones."""
-        clear(self._answers)
+        self.forget()
         actions = []
         if error.kind in _MENDED_UNDER_PROVIDERS:
             open_providers = partial(
