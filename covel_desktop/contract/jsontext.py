@@ -61,6 +61,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 _TOLERANT = json.JSONDecoder(object_pairs_hook=_collect, parse_constant=_refuse_constant)
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _UNIQUE = json.JSONDecoder(object_pairs_hook=_collect_unique, parse_constant=_refuse_constant)
 
 
@@ -87,7 +88,7 @@ def _explain(error: json.JSONDecodeError) -> JsonError:
 
 
 def compact_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def pretty_json(value: Any) -> str:

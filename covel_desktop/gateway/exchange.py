@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from functools import lru_cache
 from typing import Any
 
 import httpx
@@ -27,6 +28,8 @@ _ERROR_BODY_SECONDS = 2
 _HEADERS = COMMON_HEADERS | {"content-type": "application/json"}
 _TIMEOUTS = {"timeout": {"connect": CONNECT_SECONDS}}
 
+_parsed_url = lru_cache(maxsize=64)(httpx.URL)
+
 
 class Exchange:
     """Requests go straight to the transport: with no client, no redirect or cookie is possible."""
@@ -49,7 +52,7 @@ class Exchange:
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
         self._request = httpx.Request(
             "POST",
-            wire.url,
+            _parsed_url(wire.url),
             headers={**_HEADERS, **wire.headers, **credential},
             content=compact_json(wire.body).encode(errors="backslashreplace"),
             extensions=_TIMEOUTS,

@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.benchmarks.instant_provider import instant_provider
 from tests.support.homes import table, write_home
 
-CALLS, AT_ONCE, ROUNDS = 10_000, 32, 3
+CALLS, AT_ONCE, ROUNDS = 10_000, 32, 5
 JOB = f"""
 import asyncio, sys
 def questions(boolean):
