@@ -289,3 +289,14 @@ def test_long_result_fills_in_by_itself(use_app, provider):
 
     use_app(scenario)
     assert len(server.requests[0].body["questions"]) == 30
+
+
+def test_restored_state_is_shown_whole(use_app):
+    Draft(state="\n".join(["{", "word " * 25, "word " * 25, "}"])).save()
+
+    async def scenario(me):
+        state = me.find("State")
+        await me.until(lambda: state.verticalScrollBar().maximum() == 0)
+        assert state.document().lineCount() > 4
+
+    use_app(scenario)

@@ -58,11 +58,11 @@ class StatusStrip(QFrame):
             for problem in self._problems[:_MOST_PROBLEMS_SHOWN]
         ]
         listed = Scroller(*(banners or [Banner("info", tr("No problems found"))]), gap=SMALL)
-        listed.setMinimumHeight(min(60 + 70 * len(banners), 400))
         folder = self._workspace.home.folder
         reveal = folder_button(tr("Open the folder"), folder)
         reveal.setEnabled(folder.is_dir())
         dialog.compose(
             (listed, 1), other=reveal, main=Button(tr("Close"), dialog.accept, "primary")
         )
+        dialog.resize(dialog.minimumWidth(), min(150 + 70 * len(banners), 540))
         dialog.open()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
@@ -92,7 +92,7 @@ class TextInput(QPlainTextEdit):
 
     def sizeHint(self) -> QSize:
         least, most = self._lines
-        lines = min(max(int(self.document().size().height()), least), most)
+        lines = min(max(self._wrapped_lines(), least), most)
         # Chinese comes from a fallback font with taller lines, and the box should not jump.
         line = QFontMetrics(self.font()).boundingRect(0, 0, 99, 99, 0, "A中").height()
         return QSize(120, lines * line + 13)
@@ -100,8 +100,19 @@ class TextInput(QPlainTextEdit):
     def minimumSizeHint(self) -> QSize:
         return QSize(60, self.sizeHint().height())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resize()
+
+    def _wrapped_lines(self) -> int:
+        document = self.document()
+        # A paragraph counts as one line until something asks Qt to lay it out.
+        for number in range(min(document.blockCount(), self._lines[1])):
+            self.blockBoundingRect(document.findBlockByNumber(number))
+        return document.lineCount()
+
     def _resize(self) -> None:
-        overflows = self.document().size().height() > self._lines[1]
+        overflows = self._wrapped_lines() > self._lines[1]
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(
             policy.ScrollBarAsNeeded if overflows else policy.ScrollBarAlwaysOff
