@@ -25,10 +25,17 @@ class Dialog(QDialog):
         main.setDefault(True)
         fill(self._layout, *items, row(STRETCH, other, main))
 
+    def open(self) -> None:
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.fit_height()
+        super().open()
+
     def fit_height(self) -> None:
-        """Qt does not grow a window for text that has wrapped."""
+        """Qt misjudges the height of a window whose text wraps."""
+        self.ensurePolished()
         self._layout.activate()
-        self.resize(self.width(), self._layout.totalHeightForWidth(self.width()))
+        width = self.width() if self.isVisible() else self.minimumWidth()
+        self.resize(width, self._layout.totalHeightForWidth(width))
 
 
 def confirm(
