@@ -55,8 +55,9 @@ def mark(message: str) -> str:
     return message
 
 
-def listing(items: list[str]) -> str:
-    return ("、" if _language == CHINESE else ", ").join(items)
+def listing(items: list[str], most: int | None = None) -> str:
+    shown = items if most is None or len(items) <= most else [*items[:most], "…"]
+    return ("、" if _language == CHINESE else ", ").join(shown)
 
 
 def sentences(*parts: str) -> str:

@@ -39,6 +39,8 @@ QT_LIBRARIES = {
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+# For the tests against a real Secret Service, on a session bus of their own.
+TEST_TOOLS = {"dbus-run-session": "dbus", "gnome-keyring-daemon": "gnome-keyring"}
 
 
 def run(*command: object) -> None:
@@ -55,12 +57,14 @@ def can_load(library: str) -> bool:
     return True
 
 
-def install_system_packages() -> None:
+def install_system_packages(testing: bool) -> None:
     packages = [package for library, package in QT_LIBRARIES.items() if not can_load(library)]
     if not (shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh"])):
         packages += ["fontconfig", "fonts-noto-cjk"]
     if importlib.util.find_spec("ensurepip") is None:
         packages.append("python3-venv")
+    if testing:
+        packages += [package for tool, package in TEST_TOOLS.items() if not shutil.which(tool)]
     if not packages:
         return
     names = " ".join(packages)
@@ -89,7 +93,7 @@ def install_project(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["--test"]
     if sys.platform == "linux":
-        install_system_packages()
+        install_system_packages(testing)
     install_project("[dev]" if testing else "")
     if testing:
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)

@@ -11,6 +11,7 @@ from covel_desktop import i18n
 from covel_desktop.builtin.folder import ModelFolder
 from covel_desktop.builtin.model import BuiltinModel
 from tests.support.homes import SAMPLE_HOME
+from tests.support.keyrings import MemoryKeyring
 from tests.support.proxies import Tunnel
 from tests.support.servers import Server
 from tests.support.tiny_model import build_tiny_model
@@ -55,6 +56,16 @@ def loopback_only(monkeypatch):
         return resolve(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_local)
+
+
+@pytest.fixture(autouse=True)
+def keyring(monkeypatch):
+    """Stands in for the system's, in this process and in any that a test starts."""
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    store = MemoryKeyring()
+    monkeypatch.setattr("covel_desktop.home.vault.system_keyring", lambda: store)
+    yield store
+    store.unlocked.set()
 
 
 @pytest.fixture

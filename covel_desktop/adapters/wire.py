@@ -18,10 +18,10 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class WireRequest:
-    """A POST without its credential. The gateway adds the key, as `key_header` says."""
+    """A POST, or with no body a GET. The gateway adds the key, as `key_header` says."""
 
     url: str
-    body: dict[str, Any]
+    body: dict[str, Any] | None
     headers: Mapping[str, str] = field(default_factory=dict)
     key_header: str = "authorization"
     key_prefix: str = "Bearer "

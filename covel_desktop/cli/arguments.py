@@ -119,7 +119,13 @@ def _parser() -> argparse.ArgumentParser:
     source.add_argument("--mirror", metavar="URL", help=tr("download it from this mirror"))
     source.add_argument("--model-folder", metavar="DIR", help=tr("copy it from this folder"))
 
-    add_command("check", tr("explain the home and its problems, without sending anything"))
+    check = add_command("check", tr("explain the home and its problems, without sending anything"))
+    check.add_argument(
+        "--repair", action="store_true", help=tr("first make the repairs that are certain")
+    )
+
+    test = add_command("test", tr("send one small request to each model in use"))
+    test.add_argument("targets", metavar="TARGET", nargs="*", help=tr("test only these models"))
 
     bind = add_command("bind", tr("choose the model of a purpose"))
     bind.add_argument("purpose", metavar="PURPOSE", help=tr("the purpose's name"))
@@ -128,5 +134,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     bind.add_argument(
         "--new", action="store_true", help=tr("create it even if it looks like a typing slip")
+    )
+    bind.add_argument(
+        "--change-kind",
+        action="store_true",
+        help=tr("let a purpose that is only a binding change its kind"),
+    )
+
+    trust = add_command("trust", tr("let a provider's key go to its new address"))
+    trust.add_argument("provider", metavar="PROVIDER", help=tr("the provider's ID"))
+
+    launch = add_command("launch", tr("start Covel with the keys in the system keyring"))
+    launch.add_argument(
+        "program", metavar="COMMAND", nargs="+", help=tr("the command that starts it, after --")
     )
     return parser

@@ -12,17 +12,20 @@ from covel_desktop.i18n import sentences, tr
 
 
 def run(arguments: Namespace) -> int:
-    store, operation = (
-        HomeStore(arguments.home),
-        operations.bind(arguments.purpose, arguments.target),
-    )
-    try:
-        change = store.apply(operation)
-    except NeedsConsent as doubt:
-        if not arguments.new:
-            doubt.advice = sentences(doubt.advice, tr("Add --new to create it."))
-            raise
-        change = store.apply(operation, agreed=[doubt.cause])
+    store, agreed = HomeStore(arguments.home), list[str]()
+    known = store.home.purposes.get(arguments.purpose)
+    operation = operations.bind(arguments.purpose, arguments.target, change_kind=True)
+    while True:
+        try:
+            change = store.apply(operation, agreed=agreed)
+            break
+        except NeedsConsent as doubt:
+            # A new name may be a typing slip; one that exists may be about to change its kind.
+            if not (arguments.change_kind if known else arguments.new):
+                way = tr("Add --change-kind to do so.") if known else tr("Add --new to create it.")
+                doubt.advice = sentences(doubt.advice, way)
+                raise
+            agreed.append(doubt.cause)
     for remark in change.remarks if change else ():
         say(plain(remark), stderr=True)
     purpose = purpose_json(store.home, store.home.purpose(arguments.purpose))

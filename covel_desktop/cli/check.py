@@ -1,6 +1,7 @@
 """`check`: what each purpose uses, and what would go wrong."""
 
 from argparse import Namespace
+from itertools import starmap
 from typing import Any
 
 from rich.console import Console
@@ -8,19 +9,29 @@ from rich.table import Table
 
 from covel_desktop.cli.console import plain, say
 from covel_desktop.cli.json_output import print_json
-from covel_desktop.contract.problems import Problem, Severity
+from covel_desktop.contract.problems import Flaw, Problem, Severity
 from covel_desktop.health.problems import find_problems
+from covel_desktop.health.repairs import find_repairs, repair_all
 from covel_desktop.home.purposes import Purpose, tag_label
 from covel_desktop.home.snapshot import Home
-from covel_desktop.i18n import tr
+from covel_desktop.home.store import HomeStore
+from covel_desktop.i18n import sentences, tr
 
 
 def run(arguments: Namespace) -> int:
-    home = Home.read(arguments.home)
-    problems = find_problems(home)
+    store = HomeStore(arguments.home)
+    for change in repair_all(store) if arguments.repair else ():
+        say(plain(change.description, "green"), stderr=arguments.json)
+    home = store.home
+    problems = {
+        problem: repair.remedy if repair else None
+        for problem, repair in find_repairs(home, find_problems(home))
+    }
     purposes = [purpose_json(home, purpose) for purpose in home.purposes.values()]
     if arguments.json:
-        print_json({"purposes": purposes, "problems": list(map(_problem_json, problems))})
+        print_json(
+            {"purposes": purposes, "problems": list(starmap(_problem_json, problems.items()))}
+        )
     else:
         say(plain(tr("Covel home: {path}", path=home.folder), "bold"))
         if home.is_empty:
@@ -62,22 +73,32 @@ def show_purposes(purposes: list[dict[str, str | None]]) -> None:
     Console().print(table)
 
 
-def _problem_json(problem: Problem) -> dict[str, Any]:
+def _problem_json(problem: Problem, remedy: str | None) -> dict[str, Any]:
     return {
         "severity": problem.severity,
         "purpose": problem.purpose,
-        "message": problem.message,
+        "message": _message(problem),
         "file": problem.file,
         "line": problem.line,
+        "repair": remedy,
     }
 
 
-def _show_problems(problems: list[Problem]) -> None:
+def _message(problem: Problem) -> str:
+    if problem.flaw is not Flaw.NEW_ORIGIN:
+        return problem.message
+    way = tr("To approve, run: covel-desktop trust {provider}", provider=problem.provider)
+    return sentences(problem.message, way)
+
+
+def _show_problems(problems: dict[Problem, str | None]) -> None:
     say()
     if not problems:
         say(plain(tr("No problems found"), "green"))
-    for problem in problems:
+    for problem, remedy in problems.items():
         if problem.severity is Severity.ERROR:
-            say(plain(tr("Error: {message}", message=problem.message), "red"))
+            say(plain(tr("Error: {message}", message=_message(problem)), "red"))
         else:
-            say(plain(tr("Warning: {message}", message=problem.message), "yellow"))
+            say(plain(tr("Warning: {message}", message=_message(problem)), "yellow"))
+        if remedy:
+            say(plain("  " + tr("--repair would: {remedy}", remedy=remedy), "dim"))

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 
-from covel_desktop.cli import bind, check, evaluate
+from covel_desktop.cli import bind, check, connections, evaluate, keys
 from covel_desktop.cli.console import plain, say
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.errors import CovelError
@@ -13,7 +13,14 @@ from covel_desktop.i18n import tr
 FAILURE = 1
 INTERRUPTED = 130
 
-_COMMANDS = {"evaluate": evaluate.run, "check": check.run, "bind": bind.run}
+_COMMANDS = {
+    "evaluate": evaluate.run,
+    "check": check.run,
+    "bind": bind.run,
+    "test": connections.run,
+    "trust": keys.trust,
+    "launch": keys.launch,
+}
 
 
 def run_command(arguments: Namespace) -> int:

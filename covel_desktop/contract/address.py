@@ -46,7 +46,7 @@ def parse_url(address: str) -> URL | None:
         return None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def origin(address: str) -> str | None:
     """Scheme, host and port: the unit that a key is trusted to."""
     url = parse_url(address)
@@ -97,26 +97,28 @@ def _is_public(url: URL) -> bool:
 
 
 @lru_cache(maxsize=256)
-def evaluation_url(base_url: str, endpoint: str, suffixes: tuple[str, ...]) -> str:
+def evaluation_url(base_url: str, endpoint: str, suffixes: tuple[str, ...], query: str = "") -> str:
     """Replace the longest known suffix of the base path with the endpoint."""
     url = URL(base_url)
     path = url.pathname.rstrip("/")
-    return _with_path(url, _without_suffix(path, (endpoint, *suffixes)) + endpoint)
+    return _with_path(url, _without_suffix(path, (endpoint, *suffixes)) + endpoint, query)
 
 
 def text_url(base_url: str, endpoint: str, query: str = "") -> str:
     """Append the endpoint, after `/v1` unless the base already ends in a version."""
     url = URL(base_url)
     path = url.pathname.rstrip("/")
-    url.search = "&".join(filter(None, [url.search.removeprefix("?"), query]))
-    return _with_path(url, path + ("" if _VERSION_AT_END.search(path) else "/v1") + endpoint)
+    version = "" if _VERSION_AT_END.search(path) else "/v1"
+    return _with_path(url, path + version + endpoint, query)
 
 
 def _without_suffix(path: str, suffixes: Iterable[str]) -> str:
     return path.removesuffix(max(filter(path.endswith, suffixes), key=len, default=""))
 
 
-def _with_path(url: URL, path: str) -> str:
+def _with_path(url: URL, path: str, query: str) -> str:
+    if query:
+        url.search = "&".join(filter(None, [url.search.removeprefix("?"), query]))
     url.pathname = path
     url.hash = ""
     return url.href

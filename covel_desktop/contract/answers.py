@@ -69,6 +69,8 @@ class TextResult(_Part):
     text: str
     usage: Usage
     cut_short: bool
+    first_token_seconds: float | None = None
+    """From sending to the first text or reasoning; None if there was neither."""
 
 
 def is_number(value: Any) -> TypeGuard[float]:

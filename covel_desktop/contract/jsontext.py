@@ -1,10 +1,11 @@
 """Strict JSON: what JavaScript's parser accepts, with errors that a person can act on."""
 
 import json
+import re
 from collections import Counter
 from typing import Any, NoReturn
 
-from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.errors import CovelError, Place
 from covel_desktop.contract.punctuation import full_width_advice
 from covel_desktop.i18n import mark, tr
 
@@ -21,6 +22,7 @@ _SYNTAX_HINTS = {
     "Invalid \\": mark("A backslash inside text must be doubled."),
     "Extra data": mark("There is more text after the JSON ends."),
 }
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{},\n]|[^\s\[\]{},:"]+')
 
 
 class JsonError(CovelError):
@@ -98,3 +100,27 @@ def pretty_json(value: Any) -> str:
 def as_text(value: Any) -> str:
     """A string itself; anything else as compact JSON."""
     return value if isinstance(value, str) else compact_json(value)
+
+
+def json_lines(text: str) -> dict[Place, int]:
+    """The line on which each member of a valid JSON text starts."""
+    lines: dict[Place, int] = {}
+    place: list[str | int] = []
+    line, expects_name = 1, False
+    for token in _TOKEN.findall(text):
+        if token == "\n":
+            line += 1
+        elif token in "]}":
+            place.pop()
+            expects_name = False
+        elif token == ",":
+            expects_name = isinstance(place[-1], str)
+            place[-1] = "" if isinstance(place[-1], str) else place[-1] + 1
+        else:
+            if expects_name:
+                place[-1] = json.loads(token)
+            lines.setdefault(tuple(place), line)
+            expects_name = token == "{"
+            if token in "[{":
+                place.append("" if expects_name else 0)
+    return lines

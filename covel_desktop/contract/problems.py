@@ -1,7 +1,7 @@
 """Something in a Covel home that would go wrong in play."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from covel_desktop.i18n import tr
 
@@ -11,6 +11,23 @@ class Severity(StrEnum):
     WARNING = "warning"
 
 
+class Flaw(Enum):
+    """The kinds of problem that something acts on, as a repair does."""
+
+    BAD_FALLBACK = auto()
+    ENDPOINT_IN_ADDRESS = auto()
+    GARBLED = auto()
+    KEY_LINE = auto()
+    LOST_BINDING = auto()
+    MISSPELT_FIELD = auto()
+    NEW_ORIGIN = auto()
+    NO_STORY_MODEL = auto()
+    PROVIDER_SPELLING = auto()
+    REJECTED = auto()
+    STRAY_KEY = auto()
+    UNKNOWN_FALLBACK = auto()
+
+
 @dataclass(frozen=True)
 class Problem:
     severity: Severity
@@ -18,6 +35,10 @@ class Problem:
     file: str | None = None
     line: int | None = None
     purpose: str | None = None
+    flaw: Flaw | None = None
+    provider: str | None = None
+    field: str = ""
+    """Of the purpose's table in llm.toml."""
 
     @property
     def message(self) -> str:

@@ -2,6 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import quote
+
+from covel_desktop.contract.address import evaluation_url, parse_url, text_url
 
 TEXT = "text"
 EVALUATION = "evaluation"
@@ -14,16 +17,55 @@ class Protocol:
     id: str
     label: str
     output: str
+    endpoint: str = ""
+    """Empty for a plugin's protocol, which only the game speaks."""
+    base_endings: tuple[str, ...] = ()
+    """What an evaluation endpoint replaces at the end of the base URL."""
+
+    def url(self, base_url: str, model: str) -> str:
+        """Where a request goes. Adapters and the preview both ask here, so they cannot differ."""
+        if self.output == EVALUATION:
+            return evaluation_url(base_url, self.endpoint, self.base_endings)
+        name = quote(model.removeprefix("models/"), safe="")
+        path, _, query = self.endpoint.format(model=name).partition("?")
+        return text_url(base_url, path, query)
+
+    def sibling_url(self, base_url: str, path: str, query: str = "") -> str:
+        """Another route of the same service, such as its model list."""
+        if self.output == EVALUATION:
+            return evaluation_url(base_url, path, (self.endpoint, *self.base_endings), query)
+        return text_url(base_url, path, query)
 
 
-OPENAI_CHAT = Protocol("openai-chat-v1", "OpenAI Chat", TEXT)
-OPENAI_RESPONSES = Protocol("openai-responses-v1", "OpenAI Responses", TEXT)
-ANTHROPIC_MESSAGES = Protocol("anthropic-messages-v1", "Anthropic Messages", TEXT)
-GOOGLE_GEMINI = Protocol("google-generative-ai-v1", "Google Gemini", TEXT)
-TYPESAFE_SYSTEM_ONE = Protocol("typesafe-systemone-v1", "TypeSafe System One", EVALUATION)
-OPENROUTER_DECISIONS = Protocol("openrouter-decisions-v1", "OpenRouter Decisions", EVALUATION)
-VERCEL_EVALUATION = Protocol("vercel-evaluation-v4", "Vercel AI Gateway", EVALUATION)
-OPENAI_DECISIONS = Protocol("openai-decisions-v1", "OpenAI Decisions", EVALUATION)
+OPENAI_CHAT = Protocol("openai-chat-v1", "OpenAI Chat", TEXT, "/chat/completions")
+OPENAI_RESPONSES = Protocol("openai-responses-v1", "OpenAI Responses", TEXT, "/responses")
+ANTHROPIC_MESSAGES = Protocol("anthropic-messages-v1", "Anthropic Messages", TEXT, "/messages")
+GOOGLE_GEMINI = Protocol(
+    "google-generative-ai-v1",
+    "Google Gemini",
+    TEXT,
+    "/models/{model}:streamGenerateContent?alt=sse",
+)
+TYPESAFE_SYSTEM_ONE = Protocol(
+    "typesafe-systemone-v1", "TypeSafe System One", EVALUATION, "/v1/systemone", ("/v1",)
+)
+OPENROUTER_DECISIONS = Protocol(
+    "openrouter-decisions-v1",
+    "OpenRouter Decisions",
+    EVALUATION,
+    "/api/alpha/decisions",
+    ("/api/alpha", "/api/v1", "/api"),
+)
+VERCEL_EVALUATION = Protocol(
+    "vercel-evaluation-v4",
+    "Vercel AI Gateway",
+    EVALUATION,
+    "/v4/ai/evaluation-model",
+    ("/v4/ai", "/v1"),
+)
+OPENAI_DECISIONS = Protocol(
+    "openai-decisions-v1", "OpenAI Decisions", EVALUATION, "/v1/decisions", ("/v1",)
+)
 
 PROTOCOLS = {
     protocol.id: protocol
@@ -40,6 +82,18 @@ PROTOCOLS = {
 }
 
 _PLUGIN_ID = re.compile(r"[a-z0-9][a-z0-9._-]*/[a-z0-9][a-z0-9._-]*", re.IGNORECASE | re.ASCII)
+_TEXT_ENDPOINT = re.compile(
+    r"(?<=[^/])/(?:chat/completions|responses|messages|embeddings|models/[^/?#]+:\w+)/*(?=$|[?#])"
+)
+
+
+def without_text_endpoint(address: str) -> str:
+    """People paste a request's whole URL, to which the game would add the endpoint again."""
+    return _TEXT_ENDPOINT.sub("", address, count=1) if parse_url(address) else address
+
+
+def embeddings_url(base_url: str) -> str:
+    return text_url(base_url, "/embeddings")
 
 
 def is_plugin_id(name: str) -> bool:

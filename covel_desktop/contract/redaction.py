@@ -1,7 +1,7 @@
 """Keeping keys out of any text that is shown or stored."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 HIDDEN = "[hidden]"
 SHORTEST_SECRET = 8
@@ -11,6 +11,21 @@ _URL_CREDENTIALS = re.compile(
     r"(?<=://)[^/?#\s]*(?=@)|([?&][\w-]*(?:key|token|secret|password)=)(?!\$\{)[^&#\s]+",
     re.IGNORECASE,
 )
+_NOT_SECRETS = ("${", "Bearer ${", HIDDEN[:-1])
+_STRAY_SECRETS = [
+    (hints, re.compile(pattern, re.IGNORECASE))
+    for hints, pattern in (
+        (
+            ("key", "secret", "password", "token", "authorization"),
+            r"""(?:api[_-]?key|secret|password|authorization|(?:api|auth|access)[_-]?token"""
+            r"""|"keys\.[^"\n]*+)["']?[ \t]*[=:＝：][ \t]*(?:["'“‘]++|(?=[\w-]{16}))"""
+            r"""(?P<secret>(?:[^"'”’\\\r\n]|\\.)++)""",
+        ),
+        (("@",), r"""://(?P<secret>[^/?#\s"'@]++)(?=@)"""),
+        (("?",), r"""[?&][\w-]*(?:key|token|secret|password)=(?P<secret>[^&#\s"'\\]++)"""),
+        (("sk-", "aiza"), r"(?<![\w-])(?P<secret>(?:sk-|AIza)[A-Za-z0-9_-]{16,})"),
+    )
+]
 _PARTLY_MASKED = re.compile(r"(?<![\w-])([\w-]*)(?:\*{2,}|\.{3,}|…)([\w-]*)", re.ASCII)
 
 
@@ -48,3 +63,20 @@ def hide_quoted_key(text: str, key: str | None) -> str:
 
     text = _PARTLY_MASKED.sub(hide_masked, text)
     return re.sub(rf"[A-Za-z0-9_-]{{{_TELLING_LENGTH},}}", hide_piece, text)
+
+
+def mask_secrets(text: str, keys: Iterable[str], mask: Callable[[str], str]) -> str:
+    """Replace known keys, and whatever else looks like one, in the text of a JSON or TOML file."""
+
+    def replace(found: re.Match[str]) -> str:
+        lead, secret = found.string[found.start() : found.start("secret")], found["secret"]
+        return found[0] if secret.startswith(_NOT_SECRETS) else lead + mask(secret)
+
+    lowered = text.lower()
+    for hints, pattern in _STRAY_SECRETS:
+        # Looking for the hints first is many times quicker than the pattern on a large file.
+        if any(hint in lowered for hint in hints):
+            text = pattern.sub(replace, text)
+    for key in sorted(filter(looks_secret, (k for k in keys if k in text)), key=len, reverse=True):
+        text = text.replace(key, mask(key))
+    return text

@@ -31,6 +31,10 @@ def one_of(*values: object) -> CoreSchema:
     return core.literal_schema(list(values))
 
 
+def or_null(shape: CoreSchema) -> CoreSchema:
+    return core.nullable_schema(shape)
+
+
 def list_of(item: CoreSchema) -> CoreSchema:
     return core.list_schema(item)
 

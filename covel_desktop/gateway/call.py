@@ -18,7 +18,6 @@ Result = TypeVar("Result")
 KeepAlive = Callable[[], None]
 """Called as streamed output arrives, which renews the time budget."""
 
-_LONGEST_STREAM_SECONDS = 30 * 60
 _log = logging.getLogger(__name__)
 
 
@@ -75,7 +74,7 @@ class Call(Generic[Result]):
         except TimeoutError:
             if not self._deadline.expired():
                 raise
-            raise self._final(self._out_of_time()) from None
+            raise self._final(out_of_time(self._seconds or 0)) from None
 
     async def _follow(self, chain: Sequence[Candidate[Result]]) -> Reply[Result]:
         condemned = []
@@ -140,7 +139,7 @@ class Call(Generic[Result]):
             raise
         except asyncio.CancelledError:
             if self._deadline.expired():
-                failure = self._out_of_time()
+                failure = out_of_time(self._seconds or 0)
             else:
                 outcome = Outcome.CANCELLED
             raise
@@ -157,21 +156,13 @@ class Call(Generic[Result]):
 
     def _keep_alive(self) -> None:
         if self._seconds is not None and not self._deadline.expired():
-            left = _LONGEST_STREAM_SECONDS - (time.perf_counter() - self._started)
+            left = self._limits.longest_stream_seconds - (time.perf_counter() - self._started)
             seconds = max(min(self._seconds, left), self._seconds_left())
             self._deadline.reschedule(asyncio.get_running_loop().time() + seconds)
 
     def _seconds_left(self) -> float:
         when = self._deadline.when()
         return float("inf") if when is None else when - asyncio.get_running_loop().time()
-
-    def _out_of_time(self) -> CovelError:
-        return CovelError(
-            tr("No answer came within {seconds:g} seconds.", seconds=self._seconds),
-            tr("Check the address, your network and any proxy."),
-            code=Code.REQUEST_BUDGET_EXCEEDED,
-            kind=Kind.TIMEOUT,
-        )
 
     def _out_of_requests(self) -> CovelError:
         return CovelError(
@@ -195,6 +186,15 @@ class Call(Generic[Result]):
             before = sentences(*(earlier.message for _, earlier in self._failures))
             error.advice = sentences(error.advice, tr("Before that: {earlier}", earlier=before))
         return error
+
+
+def out_of_time(seconds: float) -> CovelError:
+    return CovelError(
+        tr("No answer came within {seconds:g} seconds.", seconds=seconds),
+        tr("Check the address, your network and any proxy."),
+        code=Code.REQUEST_BUDGET_EXCEEDED,
+        kind=Kind.TIMEOUT,
+    )
 
 
 def _give_up_waiting(failure: ProviderFailure) -> None:

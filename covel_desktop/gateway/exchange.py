@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from covel_desktop.adapters.wire import WireRequest, wrong_answer
+from covel_desktop.adapters.wire import WireRequest, member, wrong_answer
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import Code, CovelError, Kind
 from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
@@ -51,10 +51,16 @@ class Exchange:
         self._key_header = wire.key_header
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
         self._request = httpx.Request(
-            "POST",
+            "GET" if wire.body is None else "POST",
             _parsed_url(wire.url),
-            headers={**_HEADERS, **wire.headers, **credential},
-            content=compact_json(wire.body).encode(errors="backslashreplace"),
+            headers={
+                **(COMMON_HEADERS if wire.body is None else _HEADERS),
+                **wire.headers,
+                **credential,
+            },
+            content=None
+            if wire.body is None
+            else compact_json(wire.body).encode(errors="backslashreplace"),
             extensions=_TIMEOUTS,
         )
 
@@ -71,7 +77,13 @@ class Exchange:
     def redact(self, text: str) -> str:
         return hide_quoted_key(self._home.hide_secrets(text), self._key)
 
-    async def read_json(self) -> dict[str, Any]:
+    async def read_object(self) -> dict[str, Any]:
+        body = await self.read_json()
+        if not isinstance(body, dict):
+            raise wrong_answer(tr("It is not a JSON object."))
+        return body
+
+    async def read_json(self) -> Any:
         async with self.open() as response:
             content = await _read(response, MAX_REPLY_BYTES)
         if len(content) > MAX_REPLY_BYTES:
@@ -82,9 +94,7 @@ class Exchange:
             body = parse_json(hide_keys(text, [self._key or ""]), allow_repeats=True)
         except JsonError:
             raise failures.unreadable_reply(self.provider, failures.is_web_page(text)) from None
-        if not isinstance(body, dict):
-            raise wrong_answer(tr("It is not a JSON object."))
-        if body.get("answers") is None and isinstance(body.get("error"), dict):
+        if member(body, "answers") is None and isinstance(member(body, "error"), dict):
             raise self.failure(response, body)
         return body
 

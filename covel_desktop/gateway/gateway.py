@@ -1,24 +1,22 @@
 """The one way through which every question reaches a model."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
-from covel_desktop.adapters.evaluation.base import EvaluationAdapter
 from covel_desktop.adapters.registry import Adapter, standard_adapters
-from covel_desktop.adapters.text.base import TextAdapter
-from covel_desktop.adapters.wire import Endpoint, WireRequest
 from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.contract.answers import EvaluationResult, TextResult
-from covel_desktop.contract.errors import CovelError, Kind
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
 from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, TEXT
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.gateway.call import Call, Candidate, KeepAlive, Prepared, Reply, Result
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
+from covel_desktop.gateway.preparing import Prepare, prepare_evaluation, prepare_text
 from covel_desktop.home.models import Model
 from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import (
@@ -28,15 +26,10 @@ from covel_desktop.home.routing import (
     require_output,
 )
 from covel_desktop.home.snapshot import Home
-from covel_desktop.i18n import sentences, tr
+from covel_desktop.i18n import tr
 
 if TYPE_CHECKING:
     import httpx
-
-    from covel_desktop.gateway.exchange import Exchange
-
-Connect = Callable[[WireRequest], "Exchange"]
-Prepare = Callable[[Model, Connect], Prepared[Result]]
 
 
 class Gateway:
@@ -80,7 +73,7 @@ class Gateway:
         if model == BUILTIN_TARGET and purpose is None:
             return await self._ask_builtin(request, timeout)
         chain = self._route(purpose, model, fallback, EVALUATION)
-        return await self._call(chain, partial(self._prepare_evaluation, request), timeout)
+        return await self._call(chain, prepare_evaluation(request), self._limits, timeout)
 
     async def generate_text(
         self,
@@ -97,7 +90,14 @@ class Gateway:
                 tr("{model} does not write text.", model=model), tr("Choose a text model.")
             )
         chain = self._route(purpose, model, fallback, TEXT)
-        return await self._call(chain, partial(self._prepare_text, prompt, max_tokens), timeout)
+        return await self._call(chain, prepare_text(prompt, max_tokens), self._limits, timeout)
+
+    async def call_once(
+        self, model: Model, prepare: Prepare[Result], seconds: float
+    ) -> Reply[Result]:
+        """One request. Unlike a call's, its time limit is not renewed by streamed output."""
+        limits = Limits(seconds, requests=1, retries=0, longest_stream_seconds=seconds)
+        return await self._call([Hop(model)], prepare, limits, None)
 
     async def warm_up(self) -> "httpx.AsyncBaseTransport":
         """Load the HTTP stack off the event loop. A call does it too, if nobody has."""
@@ -132,17 +132,18 @@ class Gateway:
         return [Hop(model)]
 
     async def _call(
-        self, chain: list[Hop], prepare: Prepare[Result], timeout: float | None
+        self, chain: list[Hop], prepare: Prepare[Result], limits: Limits, timeout: float | None
     ) -> Reply[Result]:
         # One snapshot for the whole call, so that a key and an address always belong together.
         home = self.home
         transport = self._transport or await self.warm_up()
+        if home.keys.records.keyring:
+            await home.keys.load(*(home.key_for(hop.model) for hop in chain))
         from covel_desktop.gateway.exchange import Exchange
 
         def checked(model: Model) -> Prepared[Result]:
-            return prepare(
-                model, partial(Exchange, transport, home, model, check_ready(home, model))
-            )
+            connect = partial(Exchange, transport, home, model, check_ready(home, model))
+            return prepare(self._adapters, model, connect)
 
         candidates = [
             Candidate(
@@ -155,42 +156,8 @@ class Gateway:
             )
             for hop in chain
         ]
-        seconds = self._limits.seconds if timeout is None else timeout
-        return await Call[Result](self._limits, self.hooks, seconds).run(candidates)
-
-    def _prepare_evaluation(
-        self, request: EvaluationRequest, model: Model, connect: Connect
-    ) -> Prepared[EvaluationResult]:
-        adapter, endpoint = self._adapters.get(model.protocol), _endpoint(model)
-        if not isinstance(adapter, EvaluationAdapter):
-            raise _no_adapter(model)
-        exchange = connect(adapter.encode(endpoint, request))
-
-        async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
-            try:
-                result = adapter.decode(endpoint, request, await exchange.read_json())
-            except CovelError as error:
-                if error.kind is Kind.NOT_FOUND:
-                    error.advice = sentences(error.advice, adapter.not_found_advice())
-                raise
-            return result, list(adapter.notes(endpoint, request, result))
-
-        return Prepared(send, exchange.sent)
-
-    def _prepare_text(
-        self, prompt: str, max_tokens: int, model: Model, connect: Connect
-    ) -> Prepared[TextResult]:
-        from covel_desktop.gateway.text_stream import read_text
-
-        adapter = self._adapters.get(model.protocol)
-        if not isinstance(adapter, TextAdapter):
-            raise _no_adapter(model)
-        exchange = connect(adapter.encode(_endpoint(model), prompt, max_tokens))
-
-        async def send(keep_alive: KeepAlive) -> tuple[TextResult, list[Note]]:
-            return await read_text(exchange, adapter, model.model_id, keep_alive), []
-
-        return Prepared(send, exchange.sent)
+        seconds = limits.seconds if timeout is None else timeout
+        return await Call[Result](limits, self.hooks, seconds).run(candidates)
 
     async def _ask_builtin(
         self, request: EvaluationRequest, timeout: float | None
@@ -203,16 +170,3 @@ class Gateway:
         candidate = Candidate(None, BUILTIN_TARGET, name, None, lambda: Prepared(send))
         # The game's time budget is for providers; a slow computer may need longer.
         return await Call[EvaluationResult](self._limits, self.hooks, timeout).run([candidate])
-
-
-def _endpoint(model: Model) -> Endpoint:
-    if not model.model_id.strip():
-        raise CovelError(tr("Enter at least one model ID."))
-    return Endpoint(model.provider, model.base_url, model.model_id)
-
-
-def _no_adapter(model: Model) -> CovelError:
-    return CovelError(
-        tr("This app does not speak the protocol {protocol}.", protocol=model.protocol),
-        tr("It can be called only from inside the game."),
-    )

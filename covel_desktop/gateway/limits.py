@@ -19,6 +19,7 @@ class Limits:
     """For each model."""
     backoff_seconds: float = 0.5
     longest_wait_seconds: float = 60
+    longest_stream_seconds: float = 30 * 60
 
     def backoff(self, retry: int) -> float:
         jittered = self.backoff_seconds * 2.0**retry * random.uniform(0.75, 1.25)

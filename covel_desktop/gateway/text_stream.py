@@ -1,5 +1,7 @@
-"""Reading a streamed text reply to its end."""
+"""Reading a streamed text reply."""
 
+import math
+import time
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
@@ -24,11 +26,20 @@ class _Received:
     input_tokens: int = 0
     output_tokens: int = 0
     finish: Finish | None = None
+    room: float = math.inf
+    """How many more characters are wanted."""
+    started: float = field(default_factory=time.perf_counter)
+    first_token_seconds: float | None = None
 
     def add(self, event: TextEvent) -> None:
+        if event.text or event.is_reasoning:
+            self.first_token_seconds = (
+                self.first_token_seconds or time.perf_counter() - self.started
+            )
+            self.keep_alive()
         if event.text:
             self.pieces.append(event.text)
-            self.keep_alive()
+            self.room -= len(event.text)
         self.model = event.model or self.model
         self.input_tokens = event.input_tokens or self.input_tokens
         self.output_tokens = event.output_tokens or self.output_tokens
@@ -36,16 +47,17 @@ class _Received:
 
 
 async def read_text(
-    exchange: Exchange, adapter: TextAdapter, model: str, keep_alive: KeepAlive
+    exchange: Exchange, adapter: TextAdapter, model: str, keep_alive: KeepAlive, enough: float
 ) -> TextResult:
-    received = _Received(model, keep_alive)
+    """It hangs up once it has `enough` characters."""
+    received = _Received(model, keep_alive, room=enough)
     try:
         async with exchange.open() as response:
             await _read_events(exchange, response, adapter, received)
         if received.finish is None:
             raise failures.broken_reply(exchange.provider)
     except ProviderFailure as failure:
-        if received.pieces:
+        if received.first_token_seconds is not None:
             # Output has been paid for; the game neither retries nor falls back after that.
             failure.retriable = failure.falls_back = False
         raise
@@ -57,6 +69,7 @@ async def read_text(
         text="".join(received.pieces),
         usage=Usage(input_tokens=received.input_tokens, output_tokens=received.output_tokens),
         cut_short=received.finish is Finish.CUT_SHORT,
+        first_token_seconds=received.first_token_seconds,
     )
 
 
@@ -77,3 +90,6 @@ async def _read_events(
             if event.error:
                 raise exchange.failure(response, {"error": event.error})
             received.add(event)
+            if received.room <= 0:
+                received.finish = received.finish or Finish.CUT_SHORT
+                return

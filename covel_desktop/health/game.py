@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
+from covel_desktop.home.files import LLM_TOML
 from covel_desktop.home.snapshot import Home
 
 _PROBE_SECONDS = 2
@@ -12,9 +13,21 @@ _PROBE_SECONDS = 2
 def last_port(home: Home) -> int | None:
     """The port that the game last listened on. The file stays after it exits."""
     with suppress(OSError, ValueError):
-        port = int((home.folder / home.config.data_root / "server.port").read_bytes()[:16])
+        port = int(_port_file(home).read_bytes()[:16])
         return port if 0 < port < 2**16 else None
     return None
+
+
+def toml_changed_since_start(home: Home) -> bool:
+    """The game writes its port at each start, and reads llm.toml again only when asked to."""
+    try:
+        return (home.folder / LLM_TOML).stat().st_mtime_ns > _port_file(home).stat().st_mtime_ns
+    except OSError:
+        return False
+
+
+def _port_file(home: Home) -> Path:
+    return home.folder / home.config.data_root / "server.port"
 
 
 async def is_game_running(home: Home) -> bool:

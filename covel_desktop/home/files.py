@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Problem, Severity
@@ -29,19 +30,26 @@ def locate_home(chosen: str | Path | None = None) -> Path:
 class HomeFile:
     name: str
     content: bytes | None = None
-    """None if the file is missing or cannot be used."""
+    """None if the file is missing or cannot be read."""
     unusable: str | None = None
 
     @property
     def text(self) -> str:
         """As Node reads it: always UTF-8, with U+FFFD for bad bytes, and any BOM kept."""
-        return (self.content or b"").decode(errors="replace")
+        return "" if self.unusable else (self.content or b"").decode(errors="replace")
 
-    def error(self, text: str, line: int | None = None, purpose: str | None = None) -> Problem:
-        return Problem(Severity.ERROR, text, self.name, line, purpose)
+    @property
+    def legible_text(self) -> str:
+        """For showing and copying: UTF-16 is decoded, and other stray bytes survive as escapes."""
+        if self.content and self.content.startswith(_UTF16_MARKS):
+            return self.content.decode("utf-16", errors="replace")
+        return (self.content or b"").decode(errors="surrogateescape")
 
-    def warning(self, text: str, line: int | None = None, purpose: str | None = None) -> Problem:
-        return Problem(Severity.WARNING, text, self.name, line, purpose)
+    def error(self, text: str, line: int | None = None, **about: Any) -> Problem:
+        return Problem(Severity.ERROR, text, self.name, line, **about)
+
+    def warning(self, text: str, line: int | None = None, **about: Any) -> Problem:
+        return Problem(Severity.WARNING, text, self.name, line, **about)
 
 
 def read_file(folder: Path, name: str) -> HomeFile:
@@ -56,7 +64,7 @@ def read_file(folder: Path, name: str) -> HomeFile:
         return HomeFile(name, unusable=error.message)
     if content.startswith(_UTF16_MARKS):
         reason = tr("It is saved as UTF-16, which Covel cannot read. Save it again as UTF-8.")
-        return HomeFile(name, unusable=reason)
+        return HomeFile(name, content, reason)
     return HomeFile(name, content)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.problems import Problem
+from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.home.files import HomeFile
 from covel_desktop.i18n import tr
 
@@ -35,17 +35,17 @@ def _unquote(value: str) -> str:
 
 
 def parse_keys(file: HomeFile) -> KeysFile:
-    problems = [file.error(file.unusable)] if file.unusable else []
+    problems = [file.error(file.unusable, flaw=Flaw.REJECTED)] if file.unusable else []
     keys: dict[str, str] = {}
     for number, line in enumerate(file.text.split("\n"), start=1):
         name, value = _split(line)
         if _KEY_NAME.fullmatch(name) and name.isupper():
             keys[name] = value
             if complaint := _complaint(name, value):
-                problems.append(file.warning(complaint, number))
+                problems.append(file.warning(complaint, number, flaw=Flaw.KEY_LINE))
         elif "_API_KEY" in (name or line.partition("#")[0]).upper():
             text = tr("Covel does not read this line as a key. Write it as NAME_API_KEY=value.")
-            problems.append(file.warning(text, number))
+            problems.append(file.warning(text, number, flaw=Flaw.KEY_LINE))
     return KeysFile({name: value for name, value in keys.items() if value}, problems)
 
 

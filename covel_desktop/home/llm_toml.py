@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import ValidationError
 
-from covel_desktop.contract.problems import Problem
+from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
 from covel_desktop.home.toml_schema import FIELD_NAMES, TomlPurpose, validate_purpose
-from covel_desktop.home.toml_text import LineFinder, TomlError, parse_toml
+from covel_desktop.home.toml_statements import LineFinder
+from covel_desktop.home.toml_text import TomlError, parse_toml
 from covel_desktop.home.variables import Substitution, substitute
 from covel_desktop.i18n import sentences, tr
 
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
+# tomlkit is slow, and most changes to a home leave this file alone.
+_parse_unchanged = lru_cache(maxsize=2)(parse_toml)
 
 
 @dataclass(frozen=True)
@@ -31,21 +35,22 @@ class LlmToml:
 
 def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
     substitution = substitute(file.text, variables)
-    lines = LineFinder(file.text)
+    lines = LineFinder(substitution.text)
 
     def use_default(*faults: tuple[str, int | None, str | None]) -> LlmToml:
         effect = tr("Until this is mended, Covel ignores every purpose in the file.")
         rejections = [
-            file.error(sentences(text, effect), line, name) for text, line, name in faults
+            file.error(sentences(text, effect), line, purpose=name, flaw=Flaw.REJECTED)
+            for text, line, name in faults
         ]
-        return LlmToml(_default_purposes(variables), True, substitution, lines, rejections)
+        return LlmToml({"story": default_story(variables)}, True, substitution, lines, rejections)
 
-    if file.content is None:
+    if file.content is None or file.unusable:
         return use_default((file.unusable, None, None)) if file.unusable else use_default()
     if substitution.undefined:
         return use_default(*((_undefined(n), line, None) for n, line in substitution.undefined))
     try:
-        tables = parse_toml(substitution.text).get("covel")
+        tables = _parse_unchanged(substitution.text).get("covel")
     except TomlError as error:
         return use_default((error.message, error.line, None))
     if not isinstance(tables, dict) or not tables:
@@ -57,7 +62,7 @@ def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
     faults: list[tuple[str, int | None, str | None]] = []
     for name in sorted(tables, key=_javascript_order):
         try:
-            purposes[name] = validate_purpose(tables[name])
+            purposes[name] = replace(validate_purpose(tables[name]), written=tables[name])
         except ValidationError as error:
             for place, finding in findings(error):
                 shown = substitution.as_written(name)
@@ -82,33 +87,39 @@ def _javascript_order(name: str) -> tuple[int, int]:
     return (0, int(name)) if _ARRAY_INDEX.fullmatch(name) else (1, 0)
 
 
-def _default_purposes(variables: Mapping[str, str]) -> dict[str, TomlPurpose]:
+def default_story(variables: Mapping[str, str]) -> TomlPurpose:
+    """What the game narrates with while it has no llm.toml."""
     base_url = variables.get("DEFAULT_BASE_URL", "")
-    story = TomlPurpose(
+    return TomlPurpose(
         provider="default" if base_url else "deepseek",
         model=variables.get("DEFAULT_MODEL") or "deepseek-v4-flash",
         base_url=base_url,
     )
-    return {"story": story}
 
 
 def _warnings(file: HomeFile, tables: dict[str, Any], lines: LineFinder) -> Iterator[Problem]:
     """What the game accepts, but does not read as its author meant."""
-    spellings = {_loosely(name): name for name in FIELD_NAMES}
     for name, table in tables.items():
         if "\ufffd" in f"{name}{table}":
             text = tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8.")
-            yield file.warning(text, lines.line_of("covel", name), name)
+            yield file.warning(text, lines.line_of("covel", name), purpose=name, flaw=Flaw.GARBLED)
         for written in sorted(table.keys() - FIELD_NAMES):
             if _loosely(written) == "apikey":
+                flaw = Flaw.STRAY_KEY
                 text = tr("Covel ignores a key written here. Save it with its provider instead.")
-            elif meant := spellings.get(_loosely(written)):
+            elif meant := meant_field(written):
+                flaw = Flaw.MISSPELT_FIELD
                 text = tr(
                     "Covel ignores “{written}”. Write “{meant}”.", written=written, meant=meant
                 )
             else:
                 continue
-            yield file.warning(text, lines.line_of("covel", name, written), name)
+            line = lines.line_of("covel", name, written)
+            yield file.warning(text, line, purpose=name, flaw=flaw, field=written)
+
+
+def meant_field(written: str) -> str | None:
+    return next((name for name in FIELD_NAMES if _loosely(name) == _loosely(written)), None)
 
 
 def _loosely(name: str) -> str:

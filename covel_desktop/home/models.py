@@ -1,13 +1,14 @@
 """Every model that a home configures, with its effective address and protocol."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from covel_desktop.contract import protocols
 from covel_desktop.contract.address import is_loopback
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
-from covel_desktop.contract.redaction import hide_credentials
+from covel_desktop.contract.redaction import hide_credentials, hide_keys
 from covel_desktop.home.capabilities import MEDIA_OUTPUT_BY_TAG
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.llm_toml import LlmToml
@@ -49,6 +50,10 @@ class Model:
     reasoning_effort: str | None = None
     plugin_source: str = ""
     """Set when a plugin supplies the address and credentials."""
+    declared: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    """Its table in llm.toml, for abilities and prices."""
+    protocol_override: str = ""
+    """A local model's own protocol; empty if it has the provider's."""
 
     @property
     def provider_id(self) -> str:
@@ -109,6 +114,11 @@ class Provider:
         return preset.base_url if preset else ""
 
     @property
+    def address(self) -> str:
+        """Where its local models go."""
+        return (self.connection and self.connection.base_url.strip()) or self.default_url
+
+    @property
     def family(self) -> str:
         """The ID that built-in defaults are looked up by."""
         return (self.connection and self.connection.family) or self.id
@@ -135,10 +145,10 @@ def infer_tag(output: Iterable[str]) -> str:
 
 
 def collect_providers(
-    toml: LlmToml, connections: list[Connection], hide_keys: Callable[[str], str]
+    toml: LlmToml, connections: list[Connection], secrets: Collection[str]
 ) -> dict[str, Provider]:
     def show(address: str) -> str:
-        return hide_credentials(hide_keys(address))
+        return hide_credentials(hide_keys(address, secrets))
 
     providers: dict[str, Provider] = {}
     for model in _toml_models(toml, show):
@@ -149,7 +159,7 @@ def collect_providers(
         if provider_id := normalise_id(connection.id):
             provider = providers.setdefault(provider_id, Provider(provider_id))
             provider.connection = connection
-            base_url = connection.base_url.strip() or provider.default_url
+            base_url = provider.address
             inherited = provider.base_models if not connection.base_url.strip() else []
             shown_url = inherited[0].shown_url if inherited else show(base_url)
             provider.models += list(_local_models(provider, connection, base_url, shown_url))
@@ -174,6 +184,7 @@ def _toml_models(toml: LlmToml, show: Callable[[str], str]) -> Iterator[Model]:
             output=table.output or (_usual_output(protocol, table.tag),),
             reasoning_effort=table.reasoning_effort,
             plugin_source=table.source,
+            declared=table.written,
         )
 
 
@@ -186,8 +197,9 @@ def _usual_output(protocol: str, tag: str | None) -> str:
 def _local_models(
     provider: Provider, connection: Connection, base_url: str, shown_url: str
 ) -> Iterator[Model]:
+    inherited = provider.protocol
     for local in connection.models:
-        protocol = local.get("protocol") or provider.protocol
+        protocol = local.get("protocol") or inherited
         yield Model(
             ref=local["ref"],
             source=Source.SETTINGS,
@@ -200,4 +212,5 @@ def _local_models(
             name=local.get("name", ""),
             reasoning_effort=local.get("reasoningEffort"),
             plugin_source=connection.source,
+            protocol_override=local.get("protocol", ""),
         )

@@ -1,13 +1,13 @@
 """Purposes: which model each one uses, and which models fit it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
-from covel_desktop.home.capabilities import MEDIA_OUTPUT_BY_TAG, OUTPUTS
+from covel_desktop.home.capabilities import KIND_LABELS, MEDIA_OUTPUT_BY_TAG, OUTPUTS
 from covel_desktop.home.llm_toml import LlmToml
 from covel_desktop.home.models import PRESET_PREFIX, Model, Source, infer_tag
-from covel_desktop.home.settings_schema import Binding, ModelSettings
+from covel_desktop.home.settings_schema import Binding, Json, ModelSettings
 from covel_desktop.i18n import mark, tr
 
 DEFAULT_EVALUATION_PURPOSE = "evaluation"
@@ -30,19 +30,10 @@ WELL_KNOWN = {
 }
 # Any other tag accepts any model.
 _OUTPUT_BY_TAG = MEDIA_OUTPUT_BY_TAG | {TEXT: TEXT, EVALUATION: EVALUATION}
-_TAG_LABELS = {
-    TEXT: mark("Text"),
-    EVALUATION: mark("Evaluation"),
-    "image": mark("Image"),
-    "embedding": mark("Embedding"),
-    "speech": mark("Speech"),
-    "music": mark("Music"),
-    "transcription": mark("Transcription"),
-}
 
 
 def tag_label(tag: str) -> str:
-    return tr(_TAG_LABELS[tag]) if tag in _TAG_LABELS else tag
+    return tr(KIND_LABELS[tag]) if tag in KIND_LABELS else tag
 
 
 @dataclass(frozen=True)
@@ -56,7 +47,18 @@ class Purpose:
     model: Model | None = None
     """The one in effect; None if there is none, or the bound one is gone."""
     fallback: str | None = None
-    output_override: tuple[str, ...] = ()
+    parameters: Json = field(default_factory=dict, hash=False)
+    capabilities: Json = field(default_factory=dict, hash=False)
+    """Like `parameters`, only what settings.json overrides."""
+
+    @property
+    def is_in_toml(self) -> bool:
+        return self.base is not None and self.base.source is Source.TOML
+
+    @property
+    def takes_kind_from_model(self) -> bool:
+        """Whether nothing but its binding says what kind of purpose it is."""
+        return self.base is None and self.name not in WELL_KNOWN
 
     @property
     def source(self) -> Source | None:
@@ -69,7 +71,8 @@ class Purpose:
     def output_of(self, model: Model) -> tuple[str, ...]:
         if describe_protocol(model.protocol).output == EVALUATION:
             return (EVALUATION,)
-        return self.output_override or model.output
+        overridden = tuple(kind for kind in self.capabilities.get("output", ()) if kind in OUTPUTS)
+        return overridden or model.output
 
     def fits(self, model: Model) -> bool:
         needed = _OUTPUT_BY_TAG.get(self.tag or "")
@@ -115,9 +118,11 @@ def _describe(
         base = models[PRESET_PREFIX + name]
         tag = base.tag if table.tag is None else table.tag
         purpose = Purpose(name, tag, base, model=base, fallback=table.fallback or None)
-    if capabilities := settings.capabilities.get(name):
-        known = tuple(kind for kind in capabilities.get("output", ()) if kind in OUTPUTS)
-        purpose = replace(purpose, output_override=known)
+    purpose = replace(
+        purpose,
+        parameters=settings.parameters.get(name, {}),
+        capabilities=settings.capabilities.get(name, {}),
+    )
     if binding := settings.bindings.get(name):
         purpose = replace(purpose, binding=binding, model=_bound_model(binding, models))
     if purpose.tag is None and purpose.model:

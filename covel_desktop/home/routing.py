@@ -53,6 +53,15 @@ def fallbacks(home: Home, name: str) -> list[Purpose]:
     return list(seen.values())[1:]
 
 
+def stand_in(home: Home, purpose: Purpose) -> Purpose | None:
+    """What the game uses for a purpose that nothing defines. Pictures get no stand-in."""
+    if purpose.source or purpose.tag in (None, "image"):
+        return None
+    return next(
+        (one for one in home.purposes.values() if one.base and one.tag == purpose.tag), None
+    )
+
+
 def find_model(home: Home, target: str) -> Model:
     """The model that `provider:modelId`, a `ref` or a preset ID names."""
     if target in home.models:
@@ -66,7 +75,7 @@ def find_model(home: Home, target: str) -> Model:
         targets = list(dict.fromkeys(model.target for model in home.models.values()))
         raise CovelError(
             tr("No model matches “{target}”.", target=target),
-            tr("Name one of these: {choices}.", choices=_some(targets)),
+            tr("Name one of these: {choices}.", choices=listing(targets, _MOST_CHOICES_SHOWN)),
         )
     if len({(m.base_url.rstrip("/"), m.protocol, m.reasoning_effort) for m in matches}) > 1:
         choices = [
@@ -75,7 +84,7 @@ def find_model(home: Home, target: str) -> Model:
         ]
         raise CovelError(
             tr("“{target}” matches models that are set up differently.", target=target),
-            tr("Name one of these: {choices}.", choices=_some(choices)),
+            tr("Name one of these: {choices}.", choices=listing(choices, _MOST_CHOICES_SHOWN)),
             details={"choices": [model.ref for model in matches]},
         )
     return matches[0]
@@ -120,12 +129,7 @@ def _unusable(home: Home, purpose: Purpose, output: str) -> CovelError:
     others = [p.name for p in home.purposes.values() if p.model and p.model.can(output)]
     return CovelError(
         tr("No model is set up for the purpose “{purpose}”.", purpose=purpose.name),
-        tr("Name one of these: {choices}.", choices=_some(others))
+        tr("Name one of these: {choices}.", choices=listing(others, _MOST_CHOICES_SHOWN))
         if others
         else tr("Add a model and choose it under Purposes, or try the built-in model (builtin)."),
     )
-
-
-def _some(choices: list[str]) -> str:
-    more = ["…"] if len(choices) > _MOST_CHOICES_SHOWN else []
-    return listing(choices[:_MOST_CHOICES_SHOWN] + more)

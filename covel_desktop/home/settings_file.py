@@ -1,16 +1,16 @@
 """settings.json: connections, bindings and overrides, among all the game's other preferences."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import ValidationError
 
 from covel_desktop.contract.errors import CovelError, Place
-from covel_desktop.contract.jsontext import JsonError, parse_json, pretty_json
-from covel_desktop.contract.problems import Problem
+from covel_desktop.contract.jsontext import JsonError, json_lines, parse_json, pretty_json
+from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
 from covel_desktop.home.provider_ids import normalise_id
@@ -50,7 +50,9 @@ def parse_settings(file: HomeFile) -> SettingsFile:
         document = _parse_document(file)
     except CovelError as error:
         effect = tr("If Covel starts before this is mended, it resets every setting.")
-        rejection = file.error(sentences(error.message, effect))
+        offset = error.offset if isinstance(error, JsonError) else None
+        line = None if offset is None else file.text.count("\n", 0, offset) + 1
+        rejection = file.error(sentences(error.message, effect), line, flaw=Flaw.REJECTED)
         return SettingsFile(_empty_document(), validate_entries({}), [rejection])
 
     entries = document["entries"]
@@ -65,15 +67,28 @@ def parse_settings(file: HomeFile) -> SettingsFile:
             "If Covel starts before this is mended, it deletes all of {entry}.", entry=place[0]
         )
         text = tr("{place}: {text}", place=dotted(place), text=finding)
-        rejections.append(file.error(sentences(text, effect)))
-    if any(name.startswith("keys.") for name in entries):
+        line = settings_line(file, *place)
+        rejections.append(file.error(sentences(text, effect), line, flaw=Flaw.REJECTED))
+    for name in filter(lambda name: name.startswith("keys."), entries):
         text = tr(
             "Covel refuses the file while it has an entry starting “keys.”. Remove that entry."
         )
-        rejections.append(file.error(text))
+        rejections.append(file.error(text, settings_line(file, name), flaw=Flaw.REJECTED))
     if dropped := {place[0] for place, _ in faults}:
         models = validate_entries({n: v for n, v in entries.items() if n not in dropped})
     return SettingsFile(document, models, rejections, list(_warnings(file, document)))
+
+
+def settings_line(file: HomeFile, *place: str | int) -> int | None:
+    """The line of this part of `entries`, else of the nearest one around it."""
+    lines = _lines(file)
+    nearest = (lines.get(("entries", *place[:length])) for length in range(len(place), 0, -1))
+    return next(filter(None, nearest), None)
+
+
+@lru_cache(maxsize=1)
+def _lines(file: HomeFile) -> dict[Place, int]:
+    return json_lines(file.text)
 
 
 def _parse_document(file: HomeFile) -> dict[str, Any]:
@@ -94,15 +109,15 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
 
 
 def _repeats(connections: list[Connection]) -> Iterator[tuple[Place, str]]:
-    ids = [normalise_id(connection.id) for connection in connections]
-    refs = [model["ref"] for connection in connections for model in connection.models]
-    for name, values in (("id", ids), ("ref", refs)):
-        for value, count in Counter(filter(None, values)).items():
-            if count > 1:
-                yield (
-                    (CONNECTIONS,),
-                    tr("The {name} “{value}” is used twice.", name=name, value=value),
-                )
+    seen = set()
+    for index, connection in enumerate(connections):
+        named: list[tuple[Place, str, str]] = [((), "id", normalise_id(connection.id))]
+        named += [(("models", n), "ref", one["ref"]) for n, one in enumerate(connection.models)]
+        for inner, name, value in named:
+            if value and (name, value) in seen:
+                text = tr("The {name} “{value}” is used twice.", name=name, value=value)
+                yield (CONNECTIONS, index, *inner, name), text
+            seen.add((name, value))
 
 
 def _warnings(file: HomeFile, document: dict[str, Any]) -> Iterator[Problem]:
@@ -110,7 +125,8 @@ def _warnings(file: HomeFile, document: dict[str, Any]) -> Iterator[Problem]:
         yield file.warning(tr("A newer Covel wrote it, so this app will not change it."))
     if file.content is not None and file.text.encode() != file.content:
         yield file.warning(
-            tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8.")
+            tr("Covel reads its Chinese as garbled text. Save the file again as UTF-8."),
+            flaw=Flaw.GARBLED,
         )
 
 

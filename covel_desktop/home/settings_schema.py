@@ -24,6 +24,8 @@ CONNECTIONS = "llm.providers"
 BINDINGS = "llm.slotConfig"
 PARAMETERS = "llm.paramOverrides"
 CAPABILITIES = "llm.capabilityOverrides"
+MULTIPLIERS = "llm.providerPriceMultipliers"
+MODEL_ENTRIES = (CONNECTIONS, BINDINGS, PARAMETERS, CAPABILITIES, MULTIPLIERS)
 
 Json = dict[str, Any]
 
@@ -52,6 +54,7 @@ class ModelSettings:
     bindings: dict[str, Binding]
     parameters: dict[str, Json]
     capabilities: dict[str, Json]
+    multipliers: dict[str, float]
 
 
 def _trimmed(value: str) -> str:
@@ -73,7 +76,7 @@ def _binding(saved: Json) -> Binding:
 
 
 def _model_settings(entries: Json) -> ModelSettings:
-    maps = (entries.get(name, {}) for name in (BINDINGS, PARAMETERS, CAPABILITIES))
+    maps = (entries.get(name, {}) for name in MODEL_ENTRIES[1:])
     return ModelSettings(entries.get(CONNECTIONS, []), *maps)
 
 
@@ -103,7 +106,7 @@ _ENTRIES = {
     BINDINGS: map_of(then(_BINDING, _binding)),
     PARAMETERS: map_of(fields({}, _PARAMETERS | _EFFORT)),
     CAPABILITIES: map_of(fields({}, _CAPABILITIES)),
-    "llm.providerPriceMultipliers": map_of(number(gt=0)),
+    MULTIPLIERS: map_of(number(gt=0)),
 }
 _ENVELOPE = {
     "schemaVersion": whole(ge=SCHEMA_VERSION),

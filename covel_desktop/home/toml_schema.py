@@ -1,5 +1,6 @@
 """Covel's rules for one purpose in llm.toml."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -34,6 +35,8 @@ class TomlPurpose:
     output: tuple[str, ...] = ()
     reasoning_effort: str | None = None
     source: str = ""
+    written: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The whole table, with its variables replaced."""
 
 
 def _absolute_url(value: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 # Like the game's scan, this knows neither escapes nor multi-line strings.
@@ -17,6 +18,7 @@ class Substitution:
     text: str = ""
     undefined: list[tuple[str, int]] = field(default_factory=list)
     """Each name with its line."""
+    used: set[str] = field(default_factory=set)
     _written: dict[str, str] = field(default_factory=dict)
     _values: dict[str, str] = field(default_factory=dict)
 
@@ -46,6 +48,7 @@ def substitute(original: str, variables: Mapping[str, str]) -> Substitution:
         if scan is None:
             continue
         for variable in _VARIABLE.finditer(scan[0]):
+            result.used.add(variable[1])
             if variable[1] not in variables:
                 result.undefined.append((variable[1], index + 1))
             elif value := variables[variable[1]].strip("\"'"):
@@ -60,3 +63,22 @@ def substitute(original: str, variables: Mapping[str, str]) -> Substitution:
         lines[index] = expand(scan[0]) + line[scan.end() :]
     result.text = "\n".join(lines)
     return result
+
+
+class VariableMask:
+    """Swaps each `${NAME}` for digits, which are valid TOML wherever a variable can stand."""
+
+    def __init__(self, text: str) -> None:
+        unused = (str(number) for number in count(9_081_726_354) if str(number) not in text)
+        self._prefix = next(unused)
+        self._digits: dict[str, str] = {}
+
+    def hide(self, text: str) -> str:
+        def digits(found: re.Match[str]) -> str:
+            return self._digits.setdefault(found[0], f"{self._prefix}{len(self._digits):07}")
+
+        return _VARIABLE.sub(digits, text)
+
+    def reveal(self, text: str) -> str:
+        written = {digits: variable for variable, digits in self._digits.items()}
+        return re.sub(rf"{self._prefix}\d{{7}}", lambda one: written.get(one[0], one[0]), text)

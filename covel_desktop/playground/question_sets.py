@@ -10,12 +10,9 @@ from covel_desktop.contract.jsontext import parse_json
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.i18n import current_language, tr
 from covel_desktop.storage.failures import cannot_read
-from covel_desktop.storage.reading import read_within_limit
+from covel_desktop.storage.reading import decode_text, read_within_limit
 
 FORMAT = 1
-
-# With cp1252 among these, short GBK files are sometimes taken for it and silently garbled.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def open_set(path: Path) -> QuestionSet:
 
 def read_set(file: BinaryIO, label: str) -> QuestionSet:
     try:
-        return _parse_set(parse_json(_text(file)))
+        return _parse_set(parse_json(decode_text(read_within_limit(file))))
     except CovelError as error:
         error.cause = tr("{place}: {text}", place=label, text=error.cause)
         raise
@@ -45,21 +42,6 @@ def examples() -> dict[str, QuestionSet]:
     own = f".{current_language()[:2]}"
     paths = sorted((RESOURCES / "examples").glob("*.json"), key=lambda p: (own not in p.name, p))
     return {path.stem: _parse_set(parse_json(path.read_text(encoding="utf-8"))) for path in paths}
-
-
-def _text(file: BinaryIO) -> str:
-    import chardet
-
-    content = read_within_limit(file)
-    found = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
-    )
-    try:
-        return content.decode(found["encoding"] or "utf-8")
-    except UnicodeDecodeError:
-        raise CovelError(
-            tr("It is not text that this app can read."), tr("Save it as UTF-8.")
-        ) from None
 
 
 def _parse_set(document: Any) -> QuestionSet:

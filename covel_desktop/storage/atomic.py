@@ -1,36 +1,33 @@
-"""Replacing files whole or not at all."""
+"""Replacing a file whole or not at all."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
+_TEMPORARY_SUFFIX = ".covel-desktop-tmp"
 
-@contextmanager
-def staged(contents: Mapping[Path, bytes]) -> Iterator[Callable[[Path], None]]:
-    """Write each file beside its destination, and yield a function that renames one into place.
 
-    A full disk therefore fails before any file has changed.
-    """
-    temporaries: dict[Path, Path] = {}
+def stage(path: Path, content: bytes) -> Path:
+    """Write the content beside its destination, ready to be renamed into place."""
+    # Following a symlink first keeps it a symlink.
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}{_TEMPORARY_SUFFIX}")
     try:
-        for path, content in contents.items():
-            # Following a symlink first keeps it a symlink.
-            folder = path.resolve().parent
-            folder.mkdir(parents=True, exist_ok=True)
-            temporaries[path] = folder / f".{path.name}.{os.urandom(4).hex()}.tmp"
-            with open(temporaries[path], "xb", opener=_private) as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+        with open(temporary, "xb", opener=_private) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        if temporary.exists():
+            temporary.unlink()
+        raise
+    return temporary
 
-        def commit(path: Path) -> None:
-            temporaries[path].replace(path.resolve())
 
-        yield commit
-    finally:
-        for temporary in temporaries.values():
-            temporary.unlink(missing_ok=True)
+def remove_leftovers(folder: Path) -> None:
+    """Of a process that was killed. They may hold keys."""
+    for leftover in folder.glob(f".*{_TEMPORARY_SUFFIX}"):
+        leftover.unlink(missing_ok=True)
 
 
 def _private(path: str, flags: int) -> int:
@@ -39,5 +36,8 @@ def _private(path: str, flags: int) -> int:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with staged({path: content}) as commit:
-        commit(path)
+    temporary = stage(path, content)
+    try:
+        temporary.replace(path.resolve())
+    finally:
+        temporary.unlink(missing_ok=True)

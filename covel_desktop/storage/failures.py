@@ -22,13 +22,13 @@ def cannot_read(path: Path, error: OSError) -> CovelError:
     if error.errno == errno.EACCES and os.path.isdir(path):  # noqa: PTH112 - never raises
         # How Windows reports opening a folder.
         error = OSError(errno.EISDIR, "")
-    return CovelError(tr("Could not read {path}.", path=path), _reason(error))
+    return CovelError(tr("Could not read {path}.", path=path), reason(error))
 
 
 def cannot_write(path: Path, error: OSError) -> CovelError:
-    return CovelError(tr("Could not save in {path}.", path=path), _reason(error))
+    return CovelError(tr("Could not save in {path}.", path=path), reason(error))
 
 
-def _reason(error: OSError) -> str:
+def reason(error: OSError) -> str:
     known = _REASONS.get(error.errno or 0)
     return tr(known) if known else error.strerror or type(error).__name__

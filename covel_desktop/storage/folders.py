@@ -1,6 +1,7 @@
 """Where our own data lives. None of it goes into Covel's home."""
 
 import os
+import zlib
 from pathlib import Path
 
 import platformdirs
@@ -11,3 +12,8 @@ def data_folder() -> Path:
     if chosen:
         return Path(chosen).expanduser()
     return platformdirs.user_data_path("covel-desktop", appauthor=False)
+
+
+def home_data_folder(subject: str, home: Path) -> Path:
+    """What we keep on this subject for one Covel home."""
+    return data_folder() / subject / f"{zlib.crc32(bytes(home.resolve())):08x}"

@@ -11,7 +11,12 @@ _FORMAT = 1
 _validate = validator(
     fields(
         {},
-        {"format": one_of(_FORMAT), "language": TEXT, "theme": one_of("system", "light", "dark")},
+        {
+            "format": one_of(_FORMAT),
+            "language": TEXT,
+            "theme": one_of("system", "light", "dark"),
+            "game_program": TEXT,
+        },
     )
 )
 
@@ -22,6 +27,7 @@ class Preferences:
     language: str = ""
     """Empty follows the game, else the system."""
     theme: str = "system"
+    game_program: str = ""
 
     @staticmethod
     def load() -> "Preferences":

@@ -7,6 +7,9 @@ from covel_desktop.i18n import tr
 
 MAX_MEGABYTES = 16
 
+# With cp1252 among these, short GBK files are sometimes taken for it and silently garbled.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030"]
+
 
 def read_within_limit(file: BinaryIO) -> bytes:
     limit = MAX_MEGABYTES * 2**20
@@ -14,3 +17,17 @@ def read_within_limit(file: BinaryIO) -> bytes:
     if len(content) > limit:
         raise CovelError(tr("It is larger than {limit} MB.", limit=MAX_MEGABYTES))
     return content
+
+
+def decode_text(content: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise CovelError(
+            tr("It is not text that this app can read."), tr("Save it as UTF-8.")
+        ) from None

@@ -15,6 +15,9 @@ class Tasks:
         task.add_done_callback(self._finished)
         return task
 
+    async def wait(self) -> None:
+        await asyncio.gather(*self._running, return_exceptions=True)
+
     async def cancel_all(self) -> None:
         """Every task but the one that asks."""
         running = self._running - {asyncio.current_task()}

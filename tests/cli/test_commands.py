@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from covel_desktop.__main__ import main
 from tests.support.homes import (
     KEY,
     SAMPLE_HOME,
@@ -21,19 +20,6 @@ from tests.support.tiny_model import hub
 
 STATE = "我向守卫打听码头怎么走。"
 REQUEST = json.dumps({"state": STATE, "questions": THREE_QUESTIONS}, ensure_ascii=False)
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        try:
-            status = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            status = stop.code
-        output, errors = capsys.readouterr()
-        return status, json.loads(output) if "--json" in arguments else output, errors
-
-    return run
 
 
 @pytest.fixture

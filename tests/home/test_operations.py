@@ -2,13 +2,15 @@
 
 import pytest
 
-from covel_desktop.contract.errors import CovelError
 from covel_desktop.home import operations as ops
 from covel_desktop.home.editing import NeedsConsent
+from covel_desktop.home.generation import token_budget
 from covel_desktop.home.store import HomeStore
+from tests.support.changes import apply, refused
 from tests.support.homes import (
     CHAT,
     KEY,
+    LOCAL_JEV,
     OPENROUTER,
     TYPESAFE,
     connection,
@@ -17,16 +19,6 @@ from tests.support.homes import (
     table,
     write_home,
 )
-
-LOCAL_JEV = "custom_5b1f0c1e-7a42-4d0b-9c55-0a6e1d2f3a03"
-
-
-def refused(folder, operation, kind=CovelError):
-    before = contents(folder)
-    with pytest.raises(kind) as caught:
-        HomeStore(folder).apply(operation)
-    assert contents(folder) == before
-    return caught.value
 
 
 def test_first_provider_creates_the_files_but_no_llm_toml(folder):
@@ -158,7 +150,7 @@ def test_deleting_a_provider_removes_its_key_unless_llm_toml_needs_it(sample):
     store = HomeStore(sample)
     store.apply(ops.set_key("vercel", KEY))
     store.apply(ops.remove_provider("vercel"))
-    assert store.home.provider_key("vercel") is None
+    assert store.home.keys.find("vercel") is None
     assert "llm.toml" in refused(sample, ops.remove_provider("openrouter")).message
 
 
@@ -221,3 +213,152 @@ def test_media_tag_alone_says_what_a_model_outputs(folder):
 
 def test_bindings_past_the_games_payload_limit_are_refused(sample):
     assert "64 KiB" in refused(sample, ops.bind("p" * 50_000, LOCAL_JEV)).message
+
+
+def local_models(folder, index=0):
+    return saved_entries(folder)["llm.providers"][index]["models"]
+
+
+def test_protocol_override_survives_edits_and_copies_until_it_is_removed(sample):
+    apply(sample, ops.edit_model(LOCAL_JEV, "", {"name": " 判定 "}), ops.unbind("risk-check"))
+    apply(sample, ops.duplicate_model(LOCAL_JEV, ""), ops.duplicate_model(LOCAL_JEV, ""))
+    original, second, first = local_models(sample)[2:]
+    assert [m["name"] for m in (original, first, second)] == ["判定", "判定 copy", "判定 copy 2"]
+    assert {m["protocol"] for m in (original, first, second)} == {OPENROUTER}
+    assert len({m["ref"] for m in (original, first, second)}) == 3
+    apply(sample, ops.edit_model(LOCAL_JEV, "", {"protocol": "", "name": ""}))
+    assert local_models(sample)[2] == {"ref": LOCAL_JEV, "modelId": "typesafe/jev-1.13"}
+
+
+def test_override_equal_to_the_providers_protocol_outlasts_a_change_of_that(sample):
+    home = apply(
+        sample,
+        ops.add_models("desk-gateway", ["pinned"], protocol=CHAT, efforts={"pinned": "low"}),
+        ops.set_protocol("desk-gateway", "openai-responses-v1"),
+    )
+    inheriting, _, pinned = home.providers["desk-gateway"].models
+    assert (inheriting.protocol, pinned.protocol) == ("openai-responses-v1", CHAT)
+    assert pinned.reasoning_effort == "low"
+
+
+def test_same_model_is_added_again_only_with_another_effort(sample):
+    for efforts in ({}, {"qwen3-32b": "high"}, {"qwen3-32b": "high"}):
+        apply(sample, ops.add_models("desk-gateway", ["qwen3-32b"], efforts=efforts))
+    assert [m.get("reasoningEffort") for m in local_models(sample, 2)] == [None, None, "high"]
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        ops.edit_model(LOCAL_JEV.replace("a03", "a01"), "", {"protocol": OPENROUTER}),
+        ops.set_protocol("openrouter", OPENROUTER),
+    ],
+)
+def test_protocol_change_cannot_break_a_bound_purpose(operation, sample):
+    assert "“story” needs a model of the kind “Text”" in refused(sample, operation).message
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        ops.edit_model(LOCAL_JEV, "", {"protocol": ""}),
+        ops.bind("risk-check", "slot-fast", change_kind=True),
+    ],
+)
+def test_purpose_that_is_only_a_binding_changes_kind_only_on_purpose(operation, sample):
+    assert "from “Evaluation” to “Text”" in refused(sample, operation, NeedsConsent).cause
+    assert apply(sample, operation).purposes["risk-check"].tag == "text"
+
+
+def test_only_a_binding_can_change_its_kind(sample):
+    refused(sample, ops.bind("memory", LOCAL_JEV, change_kind=True))
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [("0.25", 0.25), ("２", 2), ("０。５", 0.5), ("1,000", 1000), ("1", None), (" ", None)],
+)
+def test_price_multiplier(typed, saved, sample):
+    apply(sample, ops.set_multiplier("team-relay", typed))
+    assert saved_entries(sample)["llm.providerPriceMultipliers"].get("team-relay") == saved
+
+
+@pytest.mark.parametrize("typed", ["0", "-1", "nan", "1e999", "0,5", "0,500", "half"])
+def test_bad_price_multiplier(typed, sample):
+    assert refused(sample, ops.set_multiplier("team-relay", typed)).place == ("multiplier",)
+
+
+def test_whole_request_url_is_saved_as_its_base(folder):
+    address = "https://relay.example/api/paas/v4/chat/completions/"
+    home = apply(folder, ops.add_provider("relay", ["m"], address=address))
+    assert home.providers["relay"].address == "https://relay.example/api/paas/v4"
+
+
+def test_parameters_are_set_cleared_and_reset(sample):
+    apply(
+        sample,
+        ops.set_parameter("plugin", "temperature", None),
+        ops.set_parameter("fast", "frequencyPenalty", 0),
+        ops.set_token_limit("fast", "maxOutputTokens", 4096),
+    )
+    assert list(saved_entries(sample)["llm.paramOverrides"].items())[1:] == [
+        ("fast", {"frequencyPenalty": 0})
+    ]
+    apply(sample, ops.reset_generation("fast"))
+    entries = saved_entries(sample)
+    assert list(entries["llm.paramOverrides"]) == ["story"]
+    assert list(entries["llm.capabilityOverrides"]["fast"]) == ["pricing"]
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        ops.set_parameter("story", "temperature", 2.1),
+        ops.set_parameter("story", "maxOutputTokens", 1.5),
+        ops.set_parameter("story", "maxOutputTokens", 1_000_001),
+        ops.set_parameter("story", "reasoningEffort", "huge"),
+        ops.set_token_limit("story", "contextWindow", 0),
+        ops.set_capabilities("story", {"input": []}),
+        ops.set_capabilities("story", {"output": ["image"]}),
+        ops.set_capabilities("story", {"inputPerMToken": -1}),
+    ],
+)
+def test_override_that_the_game_would_ignore_or_trip_over_is_refused(operation, sample):
+    assert refused(sample, operation).code == "CONFIG_ERROR"
+
+
+def test_sixty_fifth_capability_override_is_refused(folder):
+    write_home(folder, entries={"llm.capabilityOverrides": {f"p{n}": {} for n in range(64)}})
+    assert "64" in refused(folder, ops.set_token_limit("story", "contextWindow", 9)).message
+
+
+def test_output_override_lets_a_local_model_make_pictures(sample):
+    refused(sample, ops.bind("image", "desk-gateway:glm-5"))
+    home = apply(
+        sample,
+        ops.set_capabilities("image", {"output": ["image"]}),
+        ops.bind("image", "desk-gateway:glm-5"),
+    )
+    assert home.purposes["image"].model.model_id == "glm-5"
+
+
+@pytest.mark.parametrize(
+    ("fields", "asked", "expected"),
+    [
+        ({}, None, (16_384, None, False)),
+        ({"contextWindow": 8000}, None, (4000, 4000, False)),
+        ({"contextWindow": 200_000, "maxOutputTokens": 8192}, None, (8192, 191_808, False)),
+        ({"maxOutputTokens": 8192}, 9000, (9000, None, True)),
+        ({"contextWindow": 8000}, 8000, (8000, 0, True)),
+        (
+            {"providerRequestMetadata": {"parameterOverrides": {"maxOutputTokens": 9}}},
+            None,
+            (9, None, False),
+        ),
+    ],
+)
+def test_token_budget(fields, asked, expected, folder):
+    write_home(folder, {"story": table("http://localhost", CHAT, **fields)})
+    home = apply(folder, ops.set_parameter("story", "maxOutputTokens", asked))
+    budget = token_budget(home.purposes["story"])
+    assert (budget.output, budget.input, bool(budget.warning)) == expected

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covel_desktop.home.files import FILE_NAMES, HomeFile, locate_home
+from covel_desktop.home.key_records import KeyRecords
 from covel_desktop.home.provider_ids import key_variable, normalise_id
 from covel_desktop.home.snapshot import Home
+from covel_desktop.home.vault import Vault
 from tests.support.homes import KEY, SAMPLE_HOME, TYPESAFE, connection, table, write_home
 
 STORY = '[covel.story]\nprovider = "deepseek"\nmodel = "m"\n'
@@ -19,7 +21,7 @@ def home_of(environment=None, **texts):
     given_files = {name.replace("_", "."): text for name, text in texts.items()}
     contents = {n: t.encode() if isinstance(t, str) else t for n, t in given_files.items()}
     files = {name: HomeFile(name, contents.get(name)) for name in FILE_NAMES}
-    return Home(SAMPLE_HOME, files, environment or {})
+    return Home(SAMPLE_HOME, files, environment or {}, KeyRecords({}, {}), Vault(SAMPLE_HOME))
 
 
 def settings(entries, **envelope):
@@ -42,7 +44,7 @@ def test_sample_home():
     assert seen["memory"] == ("dashscope:qwen3.8-flash", "text", "settings.json")
     assert seen["risk-check"] == ("openrouter:typesafe/jev-1.13", "evaluation", "settings.json")
     assert home.purposes["intent"].model.base_url == "https://openrouter.ai/api/v1"
-    assert home.provider_key("team-relay").value == "fake-team-relay-key-0003"
+    assert home.keys.find("team-relay").value == "fake-team-relay-key-0003"
     assert len(home.providers["openrouter"].models) == 4
 
 
@@ -86,7 +88,7 @@ def test_toml_that_the_game_accepts(text):
         (STORY + "[covel.story.pricing]\nperImage = inf", 5, "number"),
         (STORY + 'account = "me"', 1, "source"),
         (STORY + '[covel.b]\nprovider = "mine"\nmodel = "m"', 4, "baseUrl"),
-        (STORY + '[covel.a.b]\nprovider = "openai"\nmodel = "m"', None, "covel.a.model"),
+        (STORY + '[covel.a.b]\nprovider = "openai"\nmodel = "m"', 4, "covel.a.model"),
         (STORY + 'fallback = "${NOT_SET}"', 4, "NOT_SET"),
         (STORY + 'model = "again"', 4, "twice"),
         (STORY + STORY, 4, "twice"),

@@ -3,34 +3,23 @@
 import errno
 import json
 import os
-import shutil
 import stat
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home import operations as ops
-from covel_desktop.home.backups import backup_folder
 from covel_desktop.home.editing import Operation
-from covel_desktop.home.faults import faults
+from covel_desktop.home.history.backups import backup_folder, read_backups
+from covel_desktop.home.history.going_back import undo
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
-from tests.support.homes import KEY, OPENAI, SAMPLE_HOME, contents, saved_entries
+from tests.support.homes import KEY, OPENAI, contents, edit_outside, saved_entries
 
 ADD = ops.add_provider("openai", ["gpt-6-luna"], protocol=OPENAI, key=KEY)
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and symlinks")
-
-
-def edit_outside(folder, entries, **envelope):
-    document = json.loads((folder / "settings.json").read_bytes())
-    document["revision"] += 1
-    document["entries"] |= entries
-    (folder / "settings.json").write_text(json.dumps(document | envelope), encoding="utf-8")
 
 
 def test_save_raises_the_revision_and_keeps_all_it_does_not_understand(sample):
@@ -106,9 +95,9 @@ def test_a_faulty_operation_cannot_write_what_the_game_rejects(sample):
     assert contents(sample) == before
 
 
-@pytest.mark.parametrize("failing_write", [0, 1, 2])
+@pytest.mark.parametrize("failing_write", range(6))
 def test_full_disk_changes_nothing(failing_write, sample, monkeypatch):
-    before, writes = contents(sample), iter(range(9))
+    before, writes, store = contents(sample), iter(range(9)), HomeStore(sample)
 
     def fsync(_):
         if next(writes) == failing_write:
@@ -116,15 +105,16 @@ def test_full_disk_changes_nothing(failing_write, sample, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(CovelError, match="disk is full"):
-        HomeStore(sample).apply(ADD)
+        store.apply(ADD)
     assert contents(sample) == before
+    assert not list(read_backups(sample))
 
 
 def test_file_held_open_by_another_program_rolls_the_other_file_back(sample, monkeypatch):
     before, replace = contents(sample), Path.replace
 
     def refuse_settings(path, target):
-        if target.name == "settings.json":
+        if Path(target).name == "settings.json":
             raise PermissionError(errno.EACCES, "Access is denied")
         return replace(path, target)
 
@@ -150,7 +140,7 @@ def test_backup_holds_the_old_settings_and_no_key(sample, tmp_path):
     store.apply(ADD)
     edit_outside(sample, {"plugin.a.note": f"use {KEY}", "plugin.b.apiKey": "another-secret"})
     store.apply(ops.unbind("story"))
-    first, _ = sorted(backup_folder(sample).glob("*.json"))
+    first, _ = sorted(backup_folder(sample).glob("settings-*.json"))
     assert json.loads(first.read_bytes()) == before
     ours = b"".join(path.read_bytes() for path in (tmp_path / "data").rglob("*") if path.is_file())
     assert not [key for key in (KEY, "another-secret", "fake-deepseek") if key.encode() in ours]
@@ -160,9 +150,9 @@ def test_undo_reverts_only_what_the_change_touched(sample):
     before, store = saved_entries(sample), HomeStore(sample)
     change = store.apply(ADD)
     edit_outside(sample, {"ui.scheme": "light"})
-    store.undo(change)
+    store.apply(undo(change))
     assert saved_entries(sample) == before | {"ui.scheme": "light"}
-    assert store.home.provider_key("openai") is None
+    assert store.home.keys.find("openai") is None
 
 
 def test_undo_never_overwrites_a_later_change(sample):
@@ -170,52 +160,7 @@ def test_undo_never_overwrites_a_later_change(sample):
     change = store.apply(ADD)
     store.apply(ops.add_models("openai", ["later"]))
     with pytest.raises(CovelError, match="changed again"):
-        store.undo(change)
-
-
-class Anything:
-    def __contains__(self, question):
-        return True
-
-
-providers = st.sampled_from(["openrouter", "vercel", "typesafe", "Mine", "中转"])
-model_ids = st.lists(st.sampled_from(["a", "b", '"引\\']), max_size=2)
-purposes = st.sampled_from(["story", "evaluation", "risk-check", "新用途"])
-targets = st.sampled_from(
-    ["mine:a", "vercel:a", "vercel:typesafe-ai/jev", "slot-fast", "slot-intent"]
-)
-addresses = st.sampled_from(["", "http://localhost:9/v1", "nonsense"])
-protocols = st.sampled_from(["", OPENAI, "anthropic-messages-v1"])
-any_operation = st.one_of(
-    st.builds(ops.add_provider, providers, model_ids, address=addresses, protocol=protocols),
-    st.builds(ops.add_models, providers, model_ids, protocol=protocols),
-    st.builds(ops.set_address, providers, addresses),
-    st.builds(ops.set_key, providers, st.sampled_from(["", KEY])),
-    st.builds(ops.remove_provider, providers),
-    st.builds(ops.bind, purposes, targets),
-    st.builds(ops.unbind, purposes),
-)
-
-
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(any_operation, min_size=3, max_size=8))
-def test_any_sequence_stays_valid_and_undoes_to_the_start(tmp_path, operations):
-    folder = shutil.copytree(SAMPLE_HOME, Path(tempfile.mkdtemp(dir=tmp_path)) / "home")
-    store = HomeStore(folder)
-    start, changes = store.home, []
-    for operation in operations:
-        try:
-            changes.append(store.apply(operation, agreed=Anything()))
-        except CovelError:
-            continue
-        assert faults(Home.read(folder)) == []
-    for change in filter(None, reversed(changes)):
-        store.undo(change)
-    end = Home.read(folder)
-    assert (end.settings.entries, end.keys_file.keys) == (
-        start.settings.entries,
-        start.keys_file.keys,
-    )
+        store.apply(undo(change))
 
 
 def test_placeholder_key_does_not_garble_the_backup(sample):
@@ -224,4 +169,4 @@ def test_placeholder_key_does_not_garble_the_backup(sample):
     edit_outside(sample, {"plugin.x.stopToken": "###"})
     before = json.loads((sample / "settings.json").read_bytes())
     store.apply(ADD)
-    assert json.loads(max(backup_folder(sample).glob("*.json")).read_bytes()) == before
+    assert json.loads(max(backup_folder(sample).glob("settings-*.json")).read_bytes()) == before

@@ -15,6 +15,9 @@ OPENAI = "openai-decisions-v1"
 EVALUATION_PROTOCOLS = [TYPESAFE, OPENROUTER, VERCEL, OPENAI]
 CHAT = "openai-chat-v1"
 
+LOCAL_JEV = "custom_5b1f0c1e-7a42-4d0b-9c55-0a6e1d2f3a03"
+"""The sample's local evaluation model, which `risk-check` is bound to."""
+
 KEY = "sk-planted-0123456789abcdefXYZ"
 ONE_QUESTION = {"shut": {"type": "boolean", "instructions": "Is the gate shut?"}}
 THREE_QUESTIONS = {
@@ -60,6 +63,28 @@ def write_home(folder, purposes=None, *, keys=None, connections=None, bindings=N
 
 def saved_entries(folder):
     return json.loads((folder / "settings.json").read_bytes())["entries"]
+
+
+def saved_toml(folder):
+    return tomlkit.loads((folder / "llm.toml").read_text(encoding="utf-8-sig")).unwrap()["covel"]
+
+
+def replace_in(path, old, new):
+    content = path.read_bytes()
+    assert old.encode() in content
+    path.write_bytes(content.replace(old.encode(), new.encode()))
+
+
+def edit_outside(folder, entries, **envelope):
+    """As the game would."""
+    document = json.loads((folder / "settings.json").read_bytes())
+    document["revision"] += 1
+    document["entries"] |= entries
+    (folder / "settings.json").write_text(json.dumps(document | envelope), encoding="utf-8")
+
+
+def everything_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
 
 def contents(folder):

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QComboBox,
+    QFileDialog,
     QLabel,
     QLineEdit,
+    QListWidget,
     QPlainTextEdit,
     QWidget,
 )
@@ -120,10 +122,38 @@ class Person:
         self.bot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         await self.settle()
 
+    async def select(self, name, key):
+        items = self.find(name, kind=QListWidget)
+        await self.click_row(items, [row.id for row in items.rows].index(key))
+
+    async def click_row(self, items, number):
+        items.scrollToItem(items.item(number))
+        items.setFocus()
+        place = items.visualItemRect(items.item(number)).center()
+        self.bot.mouseClick(items.viewport(), LEFT, pos=place)
+        await self.settle()
+
+    def listed(self, name):
+        return [row.id for row in self.find(name, kind=QListWidget).rows]
+
     async def select_provider(self, provider_id):
-        providers = self.find("Providers")
-        item = providers.item([row.id for row in providers.rows].index(provider_id))
-        providers.scrollToItem(item)
-        providers.setFocus()
-        self.bot.mouseClick(providers.viewport(), LEFT, pos=providers.visualItemRect(item).center())
+        await self.select("Providers", provider_id)
+
+    async def open_purpose(self, name):
+        await self.click("Purposes")
+        await self.select("Purposes", name)
+
+    async def enter(self, name, text):
+        await self.type(name, text)
+        await self.press(Qt.Key.Key_Return)
+
+    async def choose_file(self, path):
+        await self.until(lambda: isinstance(self.front, QFileDialog))
+        box = self.front.findChild(QLineEdit, "fileNameEdit")
+        box.setText(str(path))
+        self.bot.keyClick(box, Qt.Key.Key_Return)
+        await self.settle()
+
+    async def open_health_check(self):
+        self.bot.mouseClick(self.window.findChild(QAbstractButton, "problems"), LEFT)
         await self.settle()

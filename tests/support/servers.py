@@ -123,6 +123,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def chat_reply(*pieces):
+    deltas = ({"choices": [{"delta": {"content": piece}}]} for piece in pieces)
+    return event_stream(*deltas, {"choices": [{"finish_reason": "stop"}]}, "[DONE]")
+
+
 def event_stream(*events):
     lines = (f"data: {e if isinstance(e, str) else json.dumps(e)}\r\n\r\n" for e in events)
     return Response(200, ": hello\r\n\r\n" + "".join(lines), {"content-type": "text/event-stream"})

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 import qasync
 from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QDialog
 
 from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
@@ -33,8 +34,11 @@ def use_app(styled_app, qtbot, folder, absent_model):
             await person.until(window.isActiveWindow)
             await scenario(person)
         finally:
-            while not window.closed.is_set():
-                window.close()
+            for dialog in reversed(window.findChildren(QDialog)):
+                dialog.done(0)
+            # Text that cannot be saved holds the window open once.
+            window.close()
+            window.close()
             await workspace.close()
             window.deleteLater()
 

@@ -33,7 +33,7 @@ def test_empty_home_to_charts(protocol, use_app, serve, folder, tmp_path):
         await me.click("Add")
         await me.sees("MY_RELAY_API_KEY")
 
-        await me.click("Purposes")
+        await me.open_purpose("evaluation")
         await me.pick("Model for evaluation", "jev-latest")
 
         await me.click("Playground")

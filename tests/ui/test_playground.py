@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from covel_desktop.playground.draft import Draft, Option, QuestionDraft
 from covel_desktop.ui.charts.chart import Chart
@@ -251,9 +251,7 @@ def test_failed_download_offers_other_ways(way, use_app, serve, tiny, dead_url, 
             await me.click("Use this mirror")
         else:
             await me.click("Choose a folder…")
-            dialog = me.window.findChild(QFileDialog)
-            dialog.setDirectory(str(tiny[0]))
-            dialog.accept()
+            await me.choose_file(tiny[0])
         await me.sees("The built-in model is ready")
         await me.run()
         await me.sees("Answered by")

@@ -6,10 +6,10 @@ from typing import Any
 from covel_desktop.adapters.evaluation import checks
 from covel_desktop.adapters.evaluation.base import EvaluationAdapter
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number, wrong_answer
-from covel_desktop.contract.address import evaluation_url
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import OPENAI_DECISIONS
 from covel_desktop.contract.questions import (
     BooleanQuestion,
     ChoiceQuestion,
@@ -27,7 +27,7 @@ class OpenAIDecisions(EvaluationAdapter):
             "input": as_text(request.state),
             "questions": [_encode_question(*named) for named in request.questions.items()],
         }
-        return WireRequest(evaluation_url(endpoint.base_url, "/v1/decisions", ("/v1",)), body)
+        return WireRequest(OPENAI_DECISIONS.url(endpoint.base_url, endpoint.model), body)
 
     def decode(
         self, endpoint: Endpoint, request: EvaluationRequest, body: dict[str, Any]

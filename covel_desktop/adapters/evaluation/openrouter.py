@@ -7,14 +7,14 @@ from covel_desktop.adapters.evaluation.typesafe import TypeSafeSystemOne
 from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import OPENROUTER_DECISIONS
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import tr
 
 
 class OpenRouterDecisions(TypeSafeSystemOne):
     vendor = "openrouter"
-    path = "/api/alpha/decisions"
-    base_suffixes = ("/api/alpha", "/api/v1", "/api")
+    protocol = OPENROUTER_DECISIONS
 
     def notes(
         self, endpoint: Endpoint, request: EvaluationRequest, result: EvaluationResult

@@ -6,9 +6,9 @@ from typing import Any
 from covel_desktop.adapters.evaluation import checks, keyed
 from covel_desktop.adapters.evaluation.base import EvaluationAdapter
 from covel_desktop.adapters.wire import Endpoint, WireRequest
-from covel_desktop.contract.address import evaluation_url
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import TYPESAFE_SYSTEM_ONE
 from covel_desktop.contract.questions import EvaluationRequest
 
 _DIALECT = checks.Dialect("noul", "noul", keyed.distribution_entries)
@@ -16,12 +16,11 @@ _DIALECT = checks.Dialect("noul", "noul", keyed.distribution_entries)
 
 class TypeSafeSystemOne(EvaluationAdapter):
     vendor = "typesafe"
-    path = "/v1/systemone"
-    base_suffixes: tuple[str, ...] = ("/v1",)
+    protocol = TYPESAFE_SYSTEM_ONE
 
     def encode(self, endpoint: Endpoint, request: EvaluationRequest) -> WireRequest:
         body = keyed.encode_request(request, _DIALECT.boolean_type, no_instructions=None)
-        url = evaluation_url(endpoint.base_url, self.path, self.base_suffixes)
+        url = self.protocol.url(endpoint.base_url, endpoint.model)
         return WireRequest(url, {"model": endpoint.model, **body})
 
     def decode(

@@ -6,10 +6,10 @@ from typing import Any
 from covel_desktop.adapters.evaluation import checks, keyed
 from covel_desktop.adapters.evaluation.base import EvaluationAdapter
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number, wrong_answer
-from covel_desktop.contract.address import evaluation_url
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import VERCEL_EVALUATION
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import tr
 
@@ -25,7 +25,7 @@ class VercelEvaluation(EvaluationAdapter):
                 tr("Check the model ID for Chinese or invisible characters."),
             )
         return WireRequest(
-            evaluation_url(endpoint.base_url, "/v4/ai/evaluation-model", ("/v4/ai", "/v1")),
+            VERCEL_EVALUATION.url(endpoint.base_url, endpoint.model),
             keyed.encode_request(request, _DIALECT.boolean_type, no_instructions=""),
             {
                 "ai-gateway-protocol-version": "0.0.1",

@@ -4,13 +4,17 @@ from typing import Any
 
 from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent, string
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number
-from covel_desktop.contract.address import text_url
+from covel_desktop.contract.protocols import ANTHROPIC_MESSAGES
 
 _STOPS = {
     "max_tokens": Finish.CUT_SHORT,
     "model_context_window_exceeded": Finish.CUT_SHORT,
     "refusal": Finish.REFUSED,
 }
+
+
+def anthropic_request(url: str, body: dict[str, Any] | None) -> WireRequest:
+    return WireRequest(url, body, {"anthropic-version": "2023-06-01"}, "x-api-key", "")
 
 
 class AnthropicMessages(TextAdapter):
@@ -21,8 +25,7 @@ class AnthropicMessages(TextAdapter):
             "messages": [{"role": "user", "content": prompt}],
             "stream": True,
         }
-        url = text_url(endpoint.base_url, "/messages")
-        return WireRequest(url, body, {"anthropic-version": "2023-06-01"}, "x-api-key", "")
+        return anthropic_request(ANTHROPIC_MESSAGES.url(endpoint.base_url, endpoint.model), body)
 
     def decode(self, event: Any) -> TextEvent:
         match member(event, "type"):
@@ -32,7 +35,10 @@ class AnthropicMessages(TextAdapter):
                     input_tokens=whole_number(member(event, "message", "usage", "input_tokens")),
                 )
             case "content_block_delta":
-                return TextEvent(text=string(member(event, "delta", "text")))
+                return TextEvent(
+                    text=string(member(event, "delta", "text")),
+                    is_reasoning=bool(member(event, "delta", "thinking")),
+                )
             case "message_delta":
                 return TextEvent(
                     output_tokens=whole_number(member(event, "usage", "output_tokens")),

@@ -19,6 +19,8 @@ class TextEvent:
     """What one event of a stream adds. Unknown events add nothing."""
 
     text: str = ""
+    is_reasoning: bool = False
+    """Whether it carries some of the model's thinking."""
     model: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None

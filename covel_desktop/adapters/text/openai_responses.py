@@ -4,7 +4,7 @@ from typing import Any
 
 from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent, string
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number
-from covel_desktop.contract.address import text_url
+from covel_desktop.contract.protocols import OPENAI_RESPONSES
 
 
 class OpenAIResponses(TextAdapter):
@@ -16,13 +16,15 @@ class OpenAIResponses(TextAdapter):
             "store": False,
             "max_output_tokens": max_tokens,
         }
-        return WireRequest(text_url(endpoint.base_url, "/responses"), body)
+        return WireRequest(OPENAI_RESPONSES.url(endpoint.base_url, endpoint.model), body)
 
     def decode(self, event: Any) -> TextEvent:
         response = member(event, "response")
         match member(event, "type"):
             case "response.output_text.delta":
                 return TextEvent(text=string(event.get("delta")))
+            case "response.reasoning_text.delta" | "response.reasoning_summary_text.delta":
+                return TextEvent(is_reasoning=bool(event.get("delta")))
             case "response.refusal.delta":
                 return TextEvent(finish=Finish.REFUSED)
             case "error" | "response.failed":

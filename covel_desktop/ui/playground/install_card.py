@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QProgressBar
+from PySide6.QtWidgets import QProgressBar
 
 from covel_desktop.builtin.manifest import megabytes
 from covel_desktop.builtin.model import SUGGESTED_MIRROR, default_endpoint
@@ -15,6 +15,7 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import listing, tr
 from covel_desktop.ui.theme import SMALL
 from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.dialogs import choose_path
 from covel_desktop.ui.widgets.fields import Field
 from covel_desktop.ui.widgets.inputs import LineInput
 from covel_desktop.ui.widgets.labels import Paragraph
@@ -122,14 +123,11 @@ class InstallCard(Card):
         self._start(lambda: self._model.download(self._show_progress, endpoint, proxy))
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self.window(), tr("Choose the folder that holds the model"))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(self._copy_folder)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        title = tr("Choose the folder that holds the model")
+        choose_path(self, title, self._copy_folder, is_folder=True)
 
-    def _copy_folder(self, path: str) -> None:
-        self._start(lambda: self._model.folder.copy_from(Path(path), self._show_progress))
+    def _copy_folder(self, path: Path) -> None:
+        self._start(lambda: self._model.folder.copy_from(path, self._show_progress))
 
     def _start(self, fetch: Callable[[], Coroutine[Any, Any, None]]) -> None:
         self._failure.display("")

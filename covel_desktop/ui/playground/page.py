@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from covel_desktop.builtin.folder import NotInstalled
 from covel_desktop.contract.errors import CovelError
@@ -22,7 +22,7 @@ from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.home_banner import HomeBanner
-from covel_desktop.ui.widgets.inputs import Entry, Picker
+from covel_desktop.ui.widgets.inputs import Entry, Picker, Tick
 from covel_desktop.ui.widgets.layout import column, fill, row
 from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.workspace import Workspace
@@ -43,7 +43,7 @@ class PlaygroundPage(Page):
         self._trouble = HomeBanner(workspace)
         self._editor = DraftEditor(workspace, Draft.load() or Draft())
         self._picker = Picker(tr("Purpose or model to ask"))
-        self._fallback = QCheckBox(tr("Use the purpose's fallbacks if it fails"))
+        self._fallback = Tick(tr("Use the purpose's fallbacks if it fails"))
         self._fallback.setAccessibleName(self._fallback.text())
         self._fallback.setChecked(True)
         self._run_button = Button(tr("Run"), self._run_or_cancel, "primary", "run")

@@ -1,25 +1,21 @@
 """A provider's models."""
 
-from functools import partial
+from collections.abc import Iterator
 
-from PySide6.QtWidgets import QFrame
-
-from covel_desktop.contract.protocols import EVALUATION, TEXT, describe_protocol
-from covel_desktop.home import operations
-from covel_desktop.home.editing import why_settings_are_locked
 from covel_desktop.home.models import Model, Provider, Source, source_label
-from covel_desktop.home.purposes import tag_label
-from covel_desktop.i18n import listing, sentences, tr, tr_count
-from covel_desktop.playground.targets import model_key
-from covel_desktop.ui.providers.dialogs import AddModelsDialog
+from covel_desktop.i18n import tr, tr_count
+from covel_desktop.ui.providers.model_row import ModelRow
 from covel_desktop.ui.theme import SMALL
-from covel_desktop.ui.widgets.buttons import Button
-from covel_desktop.ui.widgets.dialogs import confirm
-from covel_desktop.ui.widgets.labels import Badge, Label, Line, Paragraph
-from covel_desktop.ui.widgets.layout import STRETCH, Card, clear, column, fill, row
+from covel_desktop.ui.widgets.buttons import Button, Segments
+from covel_desktop.ui.widgets.gradual import Gradual
+from covel_desktop.ui.widgets.inputs import SearchInput
+from covel_desktop.ui.widgets.labels import Label, Paragraph
+from covel_desktop.ui.widgets.layout import STRETCH, Card, column, fill, row
 from covel_desktop.ui.workspace import Workspace
 
-_ROWS_AT_A_TIME = 12
+_FIRST_ROWS, _MORE_ROWS = 12, 48
+_MOST_WITHOUT_SEARCH = 5
+_ALL = "all"
 
 
 class ModelsCard(Card):
@@ -28,88 +24,88 @@ class ModelsCard(Card):
         self._workspace = workspace
         self._provider_id = ""
         self._models: list[Model] = []
-        self._limit = _ROWS_AT_A_TIME
-        self._drawn: object = None
+        self._can_edit = True
+        self._limit = _FIRST_ROWS
+        self._source = _ALL
         self._add = Button(tr("Add model"), self._add_models, "link", "add")
+        self._search = SearchInput(tr("Search these models"))
+        sources = {
+            _ALL: tr("All"),
+            Source.TOML: "llm.toml",
+            Source.SETTINGS: source_label(Source.SETTINGS),
+        }
+        self._sources = Segments(sources, _ALL)
+        self._none = Paragraph(role="muted")
         self._more = Button("", self._show_more, "link")
-        self._rows = column(gap=SMALL)
-        fill(
-            self.body,
-            row(Label(tr("Models"), "strong"), STRETCH, self._add),
-            self._rows,
-            self._more,
-        )
+        # Rows are used again: building them is slow, and would swallow a click that is under way.
+        self._rows: list[ModelRow] = []
+        self._column = column(gap=SMALL)
+        self._drawing = Gradual(self)
+        heading = row(Label(tr("Models"), "strong"), self._sources, STRETCH, self._add)
+        fill(self.body, heading, self._search, self._column, self._none, self._more)
+        self._search.textChanged.connect(self._draw)
+        self._sources.picked.connect(self._filter_source)
 
-    def display(self, provider: Provider, models: list[Model]) -> None:
-        if provider.id != self._provider_id:
-            self._provider_id, self._limit = provider.id, _ROWS_AT_A_TIME
-        self._models = models
+    def display(
+        self, provider: Provider, models: list[Model], *, is_another: bool, can_edit: bool
+    ) -> None:
+        self._provider_id, self._models, self._can_edit = provider.id, models, can_edit
+        has_both = 0 < len(provider.base_models) < len(provider.models)
+        has_many = len(provider.models) > _MOST_WITHOUT_SEARCH
+        if is_another or not has_both:
+            self._source = _ALL
+            self._sources.select(_ALL)
+        if is_another or not has_many:
+            self._limit = _FIRST_ROWS
+            self._search.clear()
+        self._sources.setVisible(has_both)
+        self._search.setVisible(has_many)
+        self._add.setEnabled(can_edit)
         self._draw()
 
     def _draw(self) -> None:
-        is_locked = bool(why_settings_are_locked(self._workspace.home))
-        self._add.setEnabled(not is_locked)
-        hidden = len(self._models) - self._limit
+        matches = self._search.matcher()
+        models = [
+            model
+            for model in self._models
+            if matches(model.model_id, model.name)
+            and self._source in (_ALL, Source.TOML if model.toml_purpose else Source.SETTINGS)
+        ]
+        hidden = len(models) - self._limit
         self._more.setVisible(hidden > 0)
         self._more.display(
-            tr_count("Show {count} more", "Show {count} more", min(hidden, 4 * _ROWS_AT_A_TIME))
+            tr_count("Show {count} more", "Show {count} more", min(hidden, _MORE_ROWS))
         )
-        shown = [(model, self._users(model)) for model in self._models[: self._limit]]
-        # Rebuilding rows that have not changed would swallow a click that is under way.
-        if (shown, is_locked) == self._drawn:
-            return
-        self._drawn = (shown, is_locked)
-        clear(self._rows)
-        fill(self._rows, *(self._row(model, users, is_locked) for model, users in shown))
-        if not shown:
-            self._rows.addWidget(
-                Paragraph(tr("No models yet. Add one to use this provider."), "muted")
-            )
+        none = (
+            tr("Nothing matches")
+            if self._models
+            else tr("No models yet. Add one to use this provider.")
+        )
+        self._none.display("" if models else none)
+        for spare in self._rows[min(len(models), self._limit) :]:
+            spare.hide()
+        self._drawing.start(self._fill(models[: self._limit]))
 
-    def _users(self, model: Model) -> list[str]:
-        purposes = self._workspace.home.purposes.values()
-        return [p.name for p in purposes if p.model and p.model.ref == model.ref]
+    def _fill(self, models: list[Model]) -> Iterator[None]:
+        # Rows that exist are all redrawn at once, so that none stands for another model meanwhile.
+        for existing, model in zip(self._rows, models, strict=False):
+            existing.display(model, self._can_edit)
+        for model in models[len(self._rows) :]:
+            self._rows.append(ModelRow(self._workspace))
+            self._column.addWidget(self._rows[-1])
+            self._rows[-1].display(model, self._can_edit)
+            yield
 
-    def _row(self, model: Model, users: list[str], is_locked: bool) -> QFrame:
-        title = row(Line(model.label))
-        if model.tag != TEXT:
-            title.addWidget(Badge(tag_label(model.tag), "accent"))
-        fill(title, Badge(source_label(model.source)), STRETCH)
-        facts = [
-            model.name and model.model_id,
-            describe_protocol(model.protocol).label,
-            model.shown_url,
-        ]
-        words = column(title, Line(" · ".join(filter(None, facts)), "hint"), gap=2)
-        if users:
-            words.addWidget(Line(tr("Used for: {purposes}", purposes=listing(users)), "hint"))
-        frame = QFrame()
-        frame.setProperty("role", "row")
-        layout = row((words, 1), on=frame)
-        layout.setContentsMargins(0, SMALL, 0, 0)
-        if model.can(EVALUATION):
-            try_it = partial(self._workspace.playground_requested.emit, model_key(model))
-            layout.addWidget(Button(tr("Try it"), try_it, "link"))
-        if model.source is Source.SETTINGS and not is_locked:
-            layout.addWidget(
-                Button(tr("Delete model"), partial(self._delete, model, users), "icon", "delete")
-            )
-        return frame
+    def _filter_source(self, source: str) -> None:
+        self._source = source
+        self._draw()
 
     def _show_more(self) -> None:
-        self._limit += 4 * _ROWS_AT_A_TIME
+        self._limit += _MORE_ROWS
         self._draw()
 
     def _add_models(self) -> None:
-        AddModelsDialog(self.window(), self._workspace, self._provider_id).open()
+        from covel_desktop.ui.providers.add_dialogs import AddModelsDialog
 
-    def _delete(self, model: Model, users: list[str]) -> None:
-        effect = tr("These purposes will stop using it: {purposes}.", purposes=listing(users))
-        remove = partial(self._workspace.change, operations.remove_model(model.ref, model.label))
-        confirm(
-            self.window(),
-            tr("Delete {name}?", name=model.label),
-            sentences(effect if users else "", tr("The provider and its key stay.")),
-            tr("Delete"),
-            lambda: self._workspace.attempt(remove),
-        )
+        self._workspace.finish_editing()
+        AddModelsDialog(self._workspace, self._provider_id).open()

@@ -1,68 +1,45 @@
-"""Which home is open, whether the game is running on it, and what is wrong with it."""
-
-import asyncio
+"""Which home is open, whether the game is running on it, and the ways to look after it."""
 
 from PySide6.QtWidgets import QFrame
 
-from covel_desktop.contract.problems import Problem, Severity
-from covel_desktop.health.game import is_game_running
 from covel_desktop.health.problems import find_problems
 from covel_desktop.i18n import tr, tr_count
-from covel_desktop.ui.theme import LARGE, SMALL
-from covel_desktop.ui.widgets.buttons import Button
-from covel_desktop.ui.widgets.dialogs import Dialog
-from covel_desktop.ui.widgets.home_banner import folder_button
+from covel_desktop.ui.shell.game_watch import GameWatch
+from covel_desktop.ui.theme import LARGE, SMALL, TIGHT
+from covel_desktop.ui.tools import Tool, tool_button
 from covel_desktop.ui.widgets.labels import Label, Line
-from covel_desktop.ui.widgets.layout import Scroller, row
-from covel_desktop.ui.widgets.notices import Banner
+from covel_desktop.ui.widgets.layout import row
 from covel_desktop.ui.workspace import Workspace
-
-_PROBE_EVERY_SECONDS = 5
-_MOST_PROBLEMS_SHOWN = 100
 
 
 class StatusStrip(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, game: GameWatch) -> None:
         super().__init__()
         self.setObjectName("status")
         self._workspace = workspace
-        self._problems: list[Problem] = []
-        self._game = Label(role="hint")
-        self._count = Button("", self._list_problems, "status")
+        self._game = game
+        self._running = Label(role="hint")
+        self._launch = tool_button(workspace, Tool.LAUNCH, "status")
+        self._count = tool_button(workspace, Tool.HEALTH, "status")
         self._count.setObjectName("problems")
         home = Line(tr("Covel home: {path}", path=workspace.home.folder), "hint")
-        layout = row((home, 1), self._game, self._count, gap=LARGE, on=self)
+        others = [tool_button(workspace, tool, "status") for tool in (Tool.EDITOR, Tool.HISTORY)]
+        tools = row(self._launch, *others, self._count, gap=TIGHT)
+        layout = row((home, 1), self._running, tools, gap=LARGE, on=self)
         layout.setContentsMargins(LARGE, 3, SMALL, 3)
         workspace.home_changed.connect(self._recount)
+        game.changed.connect(self._show_game)
         self._recount()
-        workspace.tasks.start(self._watch_game())
 
     def _recount(self) -> None:
-        self._problems = find_problems(self._workspace.home)
-        if self._problems:
-            text = tr_count("{count} problem", "{count} problems", len(self._problems))
-            self._count.display(text, self._problems[0].severity)
+        home = self._workspace.home
+        self._launch.setVisible(bool(home.keys.records.keyring))
+        if problems := find_problems(home):
+            text = tr_count("{count} problem", "{count} problems", len(problems))
+            self._count.display(text, problems[0].severity)
         else:
             self._count.display(tr("No problems found"), "success")
 
-    async def _watch_game(self) -> None:
-        while True:
-            running = await is_game_running(self._workspace.home)
-            self._game.setText(tr("Covel is running") if running else tr("Covel is not running"))
-            await asyncio.sleep(_PROBE_EVERY_SECONDS)
-
-    def _list_problems(self) -> None:
-        dialog = Dialog(self.window(), tr("Problems in this Covel home"), 640)
-        banners = [
-            Banner("error" if problem.severity is Severity.ERROR else "warning", problem.message)
-            for problem in self._problems[:_MOST_PROBLEMS_SHOWN]
-        ]
-        listed = Scroller(*(banners or [Banner("info", tr("No problems found"))]), gap=SMALL)
-        folder = self._workspace.home.folder
-        reveal = folder_button(tr("Open the folder"), folder)
-        reveal.setEnabled(folder.is_dir())
-        dialog.compose(
-            (listed, 1), other=reveal, main=Button(tr("Close"), dialog.accept, "primary")
-        )
-        dialog.resize(dialog.minimumWidth(), min(150 + 70 * len(banners), 540))
-        dialog.open()
+    def _show_game(self) -> None:
+        is_running = self._game.is_running
+        self._running.setText(tr("Covel is running") if is_running else tr("Covel is not running"))

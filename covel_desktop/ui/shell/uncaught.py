@@ -54,8 +54,10 @@ class _Reporter(QObject):
         dialog.compose(
             Paragraph(text),
             details,
-            other=Button(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(trace)),
-            main=Button(tr("Close"), dialog.accept, "primary"),
+            buttons=[
+                Button(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(trace)),
+                dialog.close_button(),
+            ],
         )
         dialog.finished.connect(self._dismissed)
         dialog.open()

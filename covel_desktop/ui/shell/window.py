@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from covel_desktop.i18n import current_language, set_language, tr
 from covel_desktop.ui.providers.page import ProvidersPage
+from covel_desktop.ui.shell.game_watch import GameWatch, ReloadNotice
 from covel_desktop.ui.shell.sidebar import Sidebar
 from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
@@ -49,6 +50,8 @@ class MainWindow(QMainWindow):
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
         workspace.playground_requested.connect(partial(self._open_page, "playground"))
+        workspace.purpose_requested.connect(partial(self._open_page, "purposes"))
+        workspace.window, workspace.finish_editing = self, self._finish_editing
         self._build()
         # Polled: a file watcher loses a file that is replaced, and a folder that is not there yet.
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -80,8 +83,10 @@ class MainWindow(QMainWindow):
         self._sidebar.theme_picked.connect(self._set_theme)
         self._sidebar.language_picked.connect(self._set_language)
         content = QWidget()
-        screens = row(self._sidebar, (self._stack, 1), gap=0)
-        column((screens, 1), StatusStrip(workspace), gap=0, on=content)
+        game = GameWatch(workspace, content)
+        screen = column((self._stack, 1), ReloadNotice(game), gap=0)
+        above = row(self._sidebar, (screen, 1), gap=0)
+        column((above, 1), StatusStrip(workspace, game), gap=0, on=content)
         self._toast = Toast(content)
         workspace.announced.connect(self._toast.display)
         self.setCentralWidget(content)
@@ -125,7 +130,8 @@ class MainWindow(QMainWindow):
             switch()
 
     async def _rebuild_in(self, language: str) -> None:
-        await self._workspace.tasks.cancel_all()
+        await self._workspace.end_tasks()
+        self._workspace.trials.forget()
         set_language(language)
         self._workspace.preferences.language = language
         # The home's problems were worded when it was read.

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy
 
 from covel_desktop.ui import icons
 from covel_desktop.ui.widgets.layout import row
+
+MenuEntry = tuple[str, str, Callable[[], object] | None]
+"""With no action, the row is disabled."""
 
 _ICON_COLOURS = {"primary": icons.ON_ACCENT, "link": icons.ACCENT}
 
@@ -55,6 +58,27 @@ class Button(QPushButton):
     def drop_down(self, menu: QMenu) -> None:
         # setMenu would open it in a nested event loop, under which no task can run.
         self.clicked.connect(lambda: menu.popup(self.mapToGlobal(self.rect().bottomLeft())))
+
+
+class MenuButton(Button):
+    """`entries` gives the menu's text, icon and action for each row, anew at each click."""
+
+    def __init__(
+        self, text: str, entries: Callable[[], list[MenuEntry]], role: str = "icon"
+    ) -> None:
+        super().__init__(text, self._drop, role, "more")
+        self._entries = entries
+
+    def _drop(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, icon, action in self._entries():
+            item = menu.addAction(icons.icon(icon), text)
+            item.setEnabled(action is not None)
+            if action:
+                item.triggered.connect(lambda _=False, run=action: run())
+        corner = self.mapToGlobal(self.rect().bottomRight())
+        menu.popup(corner - QPoint(menu.sizeHint().width(), 0))
 
 
 class Segments(QFrame):

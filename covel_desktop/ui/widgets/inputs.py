@@ -1,11 +1,12 @@
 """Places to type and pick."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QLineEdit,
     QPlainTextEdit,
@@ -30,6 +31,11 @@ _BROWSING_KEYS = {
 }
 
 
+def exact_text(box: QPlainTextEdit) -> str:
+    # toPlainText would turn no-break spaces into spaces.
+    return box.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+
 class LineInput(QLineEdit):
     def __init__(self, name: str, placeholder: str = "", text: str = "") -> None:
         super().__init__()
@@ -47,9 +53,10 @@ class SearchInput(LineInput):
         self.setClearButtonEnabled(True)
         self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
 
-    def matches(self, *texts: str) -> bool:
+    def matcher(self) -> Callable[..., bool]:
+        """Whether any of some texts holds what is typed now."""
         wanted = self.text().strip().casefold()
-        return any(wanted in text.casefold() for text in texts)
+        return lambda *texts: wanted in "\n".join(texts).casefold()
 
 
 class KeyInput(LineInput):
@@ -87,8 +94,7 @@ class TextInput(QPlainTextEdit):
         self._resize()
 
     def text(self) -> str:
-        # toPlainText would turn no-break spaces into spaces.
-        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+        return exact_text(self)
 
     def sizeHint(self) -> QSize:
         least, most = self._lines
@@ -169,3 +175,10 @@ class Picker(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling a page must never change a setting.
         event.ignore()
+
+
+class Tick(QCheckBox):
+    def __init__(self, text: str, name: str = "") -> None:
+        super().__init__(text)
+        self.setAccessibleName(name or text)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

@@ -79,6 +79,15 @@ class Scroller(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
+    def height_for(self, width: int) -> int:
+        """What shows all the content."""
+        self.body.activate()
+        return (
+            self.body.heightForWidth(width)
+            if self.body.hasHeightForWidth()
+            else self.body.sizeHint().height()
+        )
+
     def reveal(self, widget: QWidget) -> None:
         """Scroll to a widget once the layout has made room for it."""
         QTimer.singleShot(20, widget, lambda: self.ensureWidgetVisible(widget, 0, 60))

@@ -12,7 +12,14 @@ from covel_desktop.ui.widgets.layout import STRETCH, column, row
 class Banner(QFrame):
     """`tone` is info, warning or error. It takes no room while it has no text."""
 
-    def __init__(self, tone: str, text: str = "", advice: str = "", *actions: QWidget) -> None:
+    def __init__(
+        self,
+        tone: str,
+        text: str = "",
+        advice: str = "",
+        *actions: QWidget,
+        beside: QWidget | None = None,
+    ) -> None:
         super().__init__()
         self.setProperty("role", tone)
         self._text = Paragraph(text, "strong" if advice else "")
@@ -21,6 +28,8 @@ class Banner(QFrame):
             words.addSpacing(TIGHT)
             words.addLayout(row(*actions, STRETCH))
         layout = row(column(Picture(tone), STRETCH, gap=0), (words, 1), on=self)
+        if beside:
+            layout.addWidget(beside)
         layout.setContentsMargins(MEDIUM, SMALL + 2, MEDIUM, SMALL + 2)
         if not text:
             self.hide()

@@ -42,6 +42,7 @@ class Toast(QFrame):
         self.hide()
 
     def display(self, announcement: Announcement) -> None:
+        """One with no text takes the last one away."""
         self._announcement = announcement
         self._picture.display(announcement.tone)
         self._text.display(announcement.text)
@@ -49,11 +50,11 @@ class Toast(QFrame):
         width = self._text.fontMetrics().horizontalAdvance(announcement.text) + SMALL
         self._text.setFixedWidth(min(width, _WIDEST_TEXT))
         self._undo.setVisible(announcement.undo is not None)
-        self.show()
+        self.setVisible(bool(announcement.text))
         self.raise_()
         self.place()
         self._timer.start()
-        if announcement.tone == "error":
+        if announcement.tone != "success":
             self._timer.stop()
 
     def place(self) -> None:

@@ -1,4 +1,4 @@
-"""The configured providers, one row each."""
+"""A list of things to pick from, each with a line about it."""
 
 from dataclasses import dataclass
 
@@ -6,31 +6,31 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QFont, QPainter
 from PySide6.QtWidgets import QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
-from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import SMALL, colours
 
 Index = QModelIndex | QPersistentModelIndex
 
 
 @dataclass(frozen=True)
-class ProviderRow:
+class ItemRow:
     id: str
     label: str
     summary: str
-    needs_attention: bool
+    needs_attention: bool = False
+    badge: str = ""
 
 
-class ProviderList(QListWidget):
-    def __init__(self) -> None:
+class ItemList(QListWidget):
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.rows: list[ProviderRow] = []
-        self.setAccessibleName(tr("Providers"))
+        self.rows: list[ItemRow] = []
+        self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_RowPainter(self))
 
-    def display(self, rows: list[ProviderRow], selected: str | None) -> None:
+    def display(self, rows: list[ItemRow], selected: str | None) -> None:
         """Selects the first row if `selected` is not among them. It emits no signal."""
         self.blockSignals(True)
         if [row.id for row in rows] != [row.id for row in self.rows]:
@@ -46,12 +46,12 @@ class ProviderList(QListWidget):
 
 
 class _RowPainter(QStyledItemDelegate):
-    def __init__(self, owner: ProviderList) -> None:
+    def __init__(self, owner: ItemList) -> None:
         super().__init__(owner)
         self._owner = owner
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 22)
+        return QSize(100, 2 * option.fontMetrics.height() + 17)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, theme, area = (
@@ -72,18 +72,20 @@ class _RowPainter(QStyledItemDelegate):
             painter.drawRoundedRect(area, 8, 8)
 
         badge = QRect(area.left() + SMALL, area.center().y() - 15, 32, 32)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.accent if selected else theme.border))
-        painter.drawRoundedRect(badge, 8, 8)
-        strong = QFont(option.font)
-        strong.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(strong)
-        painter.setPen(QColor("white" if selected else theme.muted))
-        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, row.id[:2].upper())
+        if row.badge:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.accent if selected else theme.border))
+            painter.drawRoundedRect(badge, 8, 8)
+            strong = QFont(option.font)
+            strong.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(strong)
+            painter.setPen(QColor("white" if selected else theme.muted))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, row.badge)
 
         small = QFont(option.font)
         small.setPointSizeF(small.pointSizeF() - 1)
-        words = area.adjusted(badge.width() + 2 * SMALL + 2, SMALL - 1, -SMALL, 1 - SMALL)
+        indent = badge.width() + SMALL if row.badge else 0
+        words = area.adjusted(indent + SMALL + 2, SMALL, -SMALL, -SMALL)
         summary_colour = theme.warning if row.needs_attention else theme.muted
         for text, font, colour, edge in (
             (row.label, option.font, theme.text, Qt.AlignmentFlag.AlignTop),

@@ -1,0 +1,1 @@
+"""What each change did, and the ways back."""

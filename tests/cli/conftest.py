@@ -1,0 +1,18 @@
+import json
+
+import pytest
+
+from covel_desktop.__main__ import main
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        output, errors = capsys.readouterr()
+        return status, json.loads(output) if "--json" in arguments else output, errors
+
+    return run
