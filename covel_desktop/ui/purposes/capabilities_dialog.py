@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from covel_desktop.home import generation, operations
@@ -73,7 +74,8 @@ class CapabilitiesDialog(Form):
             )
             tick.setChecked(value in ticked)
             tick.setEnabled(value in allowed or value in ticked)
-            grid.addWidget(tick, *divmod(index, _COLUMNS))
+            grid.addWidget(tick, *divmod(index, _COLUMNS), Qt.AlignmentFlag.AlignLeft)
+            grid.setColumnMinimumWidth(index % _COLUMNS, 140)
             grid.setColumnStretch(index % _COLUMNS, 1)
         return self.add_field(field, box, caption=caption)
 

@@ -53,7 +53,7 @@ class Dialog(QDialog):
         main: QWidget = self
         while parent := main.parentWidget():
             main = parent
-        height = min(main.height() - LARGE, 760)
+        height = min(main.height() - 2 * PAGE, 760)
         if self.scroller:
             self.scroller.setFixedHeight(0)
             self._layout.activate()
