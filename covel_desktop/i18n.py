@@ -1,7 +1,6 @@
 """Translation of visible text, shared by the core, the window and the command line."""
 
 import gettext
-import io
 import locale
 import os
 
@@ -23,11 +22,8 @@ def set_language(language: str) -> None:
     if language == ENGLISH:
         _catalogue = gettext.NullTranslations()
         return
-    import polib
-
-    # Compiled in memory, so there is no generated file to go stale.
-    compiled = polib.pofile(str(RESOURCES / "translations" / f"{language}.po")).to_binary()
-    _catalogue = gettext.GNUTranslations(io.BytesIO(compiled))
+    with (RESOURCES / "translations" / f"{language}.mo").open("rb") as compiled:
+        _catalogue = gettext.GNUTranslations(compiled)
 
 
 def current_language() -> str:

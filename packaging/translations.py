@@ -1,4 +1,4 @@
-"""Bring the Chinese catalogue in step with the source, and list what still needs translating."""
+"""Bring the Chinese catalogue in step with the source, compile it, and list what it lacks."""
 
 import sys
 from pathlib import Path
@@ -30,6 +30,7 @@ def main() -> int:
         for message, plural in source_messages().items()
     ]
     catalogue.save()
+    catalogue.save_as_mofile(str(CATALOGUE.with_suffix(".mo")))
     missing = catalogue.untranslated_entries()
     for entry in missing:
         print(entry.msgid)

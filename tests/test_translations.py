@@ -23,6 +23,10 @@ def test_every_message_is_translated_and_none_is_left_over():
     assert {e.msgid for e in CATALOGUE.translated_entries()} == set(translations.source_messages())
 
 
+def test_compiled_catalogue_is_in_step():
+    assert translations.CATALOGUE.with_suffix(".mo").read_bytes() == CATALOGUE.to_binary()
+
+
 def test_translations_keep_their_placeholders():
     for entry in CATALOGUE:
         chinese = entry.msgstr or entry.msgstr_plural[0]

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from typing import Any, NoReturn
 
+from pydantic_core import to_json
+
 from covel_desktop.contract.errors import CovelError, Place
 from covel_desktop.contract.punctuation import full_width_advice
 from covel_desktop.i18n import mark, tr
@@ -22,6 +24,7 @@ _SYNTAX_HINTS = {
     "Invalid \\": mark("A backslash inside text must be doubled."),
     "Extra data": mark("There is more text after the JSON ends."),
 }
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{},\n]|[^\s\[\]{},:"]+')
 
 
@@ -94,7 +97,11 @@ def compact_json(value: Any) -> str:
 
 
 def pretty_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False)
+    """Raises `ValueError` for a number that JSON cannot say."""
+    if _SURROGATE.search(json.dumps(value, ensure_ascii=False, allow_nan=False)):
+        return json.dumps(value, ensure_ascii=False, indent=2)
+    # Ten times as quick as `json` once there is an indent, but it refuses a lone surrogate.
+    return to_json(value, indent=2).decode()
 
 
 def as_text(value: Any) -> str:

@@ -17,9 +17,15 @@ _STRAY_SECRETS = [
     for hints, pattern in (
         (
             ("key", "secret", "password", "token", "authorization"),
-            r"""(?:api[_-]?key|secret|password|authorization|(?:api|auth|access)[_-]?token"""
-            r"""|"keys\.[^"\n]*+)["']?[ \t]*[=:＝：][ \t]*(?:["'“‘]++|(?=[\w-]{16}))"""
+            r"""(?:api[_-]?keys?|secret|password|authorization|(?:api|auth|access)[_-]?token"""
+            r"""|"keys\.[^"\n]*+)["']?[ \t]*[=:＝：][ \t]*"""
+            r"""(?:(?:\[\s*)?(?:"{3}\r?\n|'{3}\r?\n|["'“‘]++)|(?=[\w-]{16}))"""
             r"""(?P<secret>(?:[^"'”’\\\r\n]|\\.)++)""",
+        ),
+        (
+            ("key", "token"),
+            r"""(?<![\w-])(?:key|token)["']?[ \t]*[=:][ \t]*["']"""
+            r"""(?P<secret>(?=[\w.-]*\d)[\w.-]{16,}+)(?=["'])""",
         ),
         (("@",), r"""://(?P<secret>[^/?#\s"'@]++)(?=@)"""),
         (("?",), r"""[?&][\w-]*(?:key|token|secret|password)=(?P<secret>[^&#\s"'\\]++)"""),

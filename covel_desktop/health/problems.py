@@ -65,20 +65,24 @@ def _call_problems(home: Home, purpose: Purpose) -> Iterator[Problem]:
     model = purpose.model
     if model is None:
         return
-    file, line = _address_place(home, model)
-    about = Problem(Severity.ERROR, "", file, line, purpose.name, provider=model.provider_id)
+
+    def error(text: str, flaw: Flaw | None = None) -> Problem:
+        place = _address_place(home, model)
+        return Problem(Severity.ERROR, text, *place, purpose.name, flaw, model.provider_id)
+
     if why := why_unusable(home, purpose):
         text = tr("“{purpose}” cannot be used. {why}", purpose=purpose.name, why=why)
         if home.lacks_key(model):
             # The game's own environment may hold a key that ours does not.
-            about = replace(about, severity=Severity.WARNING, file=None, line=None)
-        yield replace(about, text=text)
+            yield Problem(Severity.WARNING, text, purpose=purpose.name, provider=model.provider_id)
+        else:
+            yield error(text)
     elif _ends_in_endpoint(model) and purpose.tag in (TEXT, "embedding"):
         text = tr(
             "The address of “{purpose}” ends in an endpoint, which Covel adds a second time.",
             purpose=purpose.name,
         )
-        yield replace(about, text=text, flaw=Flaw.ENDPOINT_IN_ADDRESS)
+        yield error(text, Flaw.ENDPOINT_IN_ADDRESS)
 
 
 def _ends_in_endpoint(model: Model) -> bool:

@@ -52,6 +52,7 @@ class Edit:
         """llm.toml or keys.env, replaced whole."""
         self.settings_document: Json | None = None
         """Replaces a settings.json that cannot be edited."""
+        self.is_repair = False
         self.last_questions: list[tuple[str, str, str]] = []
         self.remarks: list[str] = []
         """What else happened, for the user to read."""
@@ -67,9 +68,15 @@ class Edit:
 
     def entry(self, name: str, empty: Any) -> Any:
         """An entry to change in place."""
+        self.require_settings()
         if name not in self.entries:
             self.entries[name] = copy.deepcopy(self.home.settings.entries.get(name, empty))
         return self.entries[name]
+
+    def require_settings(self) -> None:
+        """In a rejected file, an entry could have any shape and a binding be anywhere."""
+        for rejection in self.home.settings.rejections:
+            raise _read_only(rejection.message)
 
     @property
     def toml(self) -> TomlEditor:

@@ -7,11 +7,14 @@ from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.home.editing import Edit, NeedsConsent, Operation
 from covel_desktop.home.faults import faults
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
+from covel_desktop.home.keys import destinations
 from covel_desktop.home.lapses import lapses
 from covel_desktop.home.purposes import tag_label
 from covel_desktop.home.readiness import new_origin_warning
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
+
+_MOST_LISTED = 5
 
 
 class WouldBreak(CovelError):
@@ -31,12 +34,13 @@ def judge(operation: Operation, edit: Edit, after: Home) -> dict[str, list[str]]
         (LLM_TOML, before.toml, after.toml),
         (SETTINGS_JSON, before.settings, after.settings),
     ):
-        known = old.rejections if before.files[name] == after.files[name] else []
-        _refuse_new(known, new.rejections, after)
+        if before.files[name] != after.files[name] or not old.rejections:
+            _refuse_new([], new.rejections, after)
         is_mended |= bool(old.rejections and not new.rejections)
-    # Mending a file brings its other problems to light, which must not stand in its way.
-    if not is_mended:
-        _refuse_new(faults(before), faults(after), after)
+    if is_mended:
+        _ask_about_uncovered(edit, after)
+    else:
+        _refuse_new(faults(before), _in_play(faults(after)), after)
         if not operation.goes_back:
             _refuse_new_lapses(before, after)
             _ask_about_kinds(edit, after)
@@ -50,6 +54,21 @@ def _refuse_new(known: Iterable[Problem], found: Iterable[Problem], after: Home)
     for problem in found:
         if (problem.text, problem.purpose) not in texts:
             raise WouldBreak(problem, after)
+
+
+def _in_play(problems: list[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.flaw is not Flaw.REJECTED]
+
+
+def _ask_about_uncovered(edit: Edit, after: Home) -> None:
+    """What a rejected file hid cannot be told from what is new, and must not block its mending."""
+    found = [*_in_play(faults(after)), *lapses(after)]
+    if found and not edit.is_repair:
+        edit.ask(
+            after.hide_keys("\n".join(problem.text for problem in found[:_MOST_LISTED])),
+            tr("Covel would accept the file, but this would still go wrong in play."),
+            tr("Save anyway"),
+        )
 
 
 def _refuse_new_lapses(before: Home, after: Home) -> None:
@@ -81,8 +100,12 @@ def _ask_about_travelling_keys(edit: Edit, after: Home) -> dict[str, list[str]]:
     approved, warnings = {}, []
     for key, provider in after.keys.in_use(after.providers):
         waiting = after.unapproved_origins(provider.id)
-        known = edit.home.unapproved_origins(provider.id) if waiting else []
-        if new := [origin for origin in waiting if origin not in known]:
+        is_new_key = key.fingerprint not in after.keys.records.origins
+        known = edit.home.unapproved_origins(provider.id) if waiting or is_new_key else []
+        if is_new_key and known:
+            # A question that was open about the old key stays open for the new one.
+            approved[key.fingerprint] = sorted(destinations(key, provider) - {*known})
+        elif new := [origin for origin in waiting if origin not in known]:
             approved[key.fingerprint] = new
             warnings.append(new_origin_warning(after, provider.id, new))
     if warnings:

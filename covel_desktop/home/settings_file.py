@@ -102,6 +102,10 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
     try:
         validate_envelope(document)
     except ValidationError as error:
+        version = document.get("schemaVersion") if isinstance(document, dict) else None
+        if isinstance(version, int) and version > SCHEMA_VERSION:
+            # Its form is not ours to judge.
+            return _empty_document() | {"schemaVersion": version}
         place, finding = next(findings(error))
         cause = tr("{place}: {text}", place=dotted(place), text=finding) if place else finding
         raise CovelError(cause) from None

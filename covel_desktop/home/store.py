@@ -167,7 +167,8 @@ class HomeStore:
             ours.mkdir(parents=True, exist_ok=True)
             with FileLock(ours / "write.lock", timeout=_LOCK_SECONDS):
                 finish_interrupted(self._journal)
-                for folder in {ours, *((self._folder / n).resolve().parent for n in FILE_NAMES)}:
+                targets = (Path(os.path.realpath(self._folder / name)) for name in FILE_NAMES)
+                for folder in {ours, *(target.parent for target in targets)}:
                     remove_leftovers(folder)
                 yield
         except Timeout:

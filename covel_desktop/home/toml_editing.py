@@ -6,8 +6,10 @@ file: it drops the comments that follow a deleted table, and ends new lines in L
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
+from itertools import accumulate, pairwise
 from operator import getitem
 from typing import Any
 
@@ -33,6 +35,7 @@ class TomlEditor:
         text = content.decode(errors="surrogateescape")
         self._mask = VariableMask(text)
         self._text = self._mask.hide(text)
+        self._sections = _sections(self._text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._expected = parse_toml(self._text)
 
@@ -86,14 +89,15 @@ class TomlEditor:
             cuts[start, end] = ""
         was_last = any(end == len(self._text) for _, end in cuts)
         self._splice(cuts)
-        if was_last and follows_blank:
-            self._text = re.sub(r"(?<=\n)\r?\n\Z", "", self._text)
+        if was_last and follows_blank and (blank := re.search(r"(?<=\n)\r?\n\Z", self._text)):
+            self._splice({blank.span(): ""})
 
     def comment_out(self, path: Path) -> None:
         path = self._masked(path)
-        if not self._change(path, lambda table, name: table.pop(name)):
-            spans = [statement.span for statement in self._under(path)]
-            self._splice({s: re.sub(r"(?m)^(?=.)", "# ", self._text[slice(*s)]) for s in spans})
+        if self._change(path, lambda table, name: table.pop(name)):
+            raise _too_unusual()
+        spans = [statement.span for statement in self._under(path)]
+        self._splice({s: re.sub(r"(?m)^(?=.)", "# ", self._text[slice(*s)]) for s in spans})
 
     def rename(self, path: Path, new: str) -> None:
         def rename_member(table: Any, old: str) -> None:
@@ -122,12 +126,20 @@ class TomlEditor:
         return tuple(map(self._mask.hide, path))
 
     def _under(self, path: Path) -> list[Statement]:
-        return [s for s in statements(self._text) if s.path[: len(path)] == path]
+        return [s for s in self._around(path) if s.path[: len(path)] == path]
+
+    def _around(self, path: Path) -> Iterator[Statement]:
+        """Only the sections that can hold the path are read, so that many edits stay quick."""
+        start = 0
+        for header, length in self._sections:
+            if header[: len(path)] == path[: len(header)]:
+                yield from statements(self._text, start, start + length)
+            start += length
 
     def _change(self, path: Path, edit: TableEdit) -> bool:
         """Note what is expected. True if the path is in an inline table, which is then edited."""
         edit(_member(self._expected, path[:-1]), path[-1])
-        for statement in statements(self._text):
+        for statement in self._around(path):
             depth = len(statement.path)
             if statement.value and depth < len(path) and path[:depth] == statement.path:
                 try:
@@ -146,8 +158,23 @@ class TomlEditor:
         self._splice({(offset, offset): added})
 
     def _splice(self, replacements: Mapping[Span, str]) -> None:
+        if not replacements:
+            return
+        starts = [0, *accumulate(length for _, length in self._sections)]
+        # From the section before the first change, in case that change removes a header.
+        first = max(0, bisect_left(starts, min(replacements)[0]) - 1)
+        last = min(bisect_right(starts, max(replacements)[1]), len(self._sections))
+        after = len(self._text) - starts[last]
         for (start, end), new in sorted(replacements.items(), reverse=True):
             self._text = self._text[:start] + new + self._text[end:]
+        self._sections[first:last] = _sections(self._text[starts[first] : len(self._text) - after])
+
+
+def _sections(text: str) -> list[tuple[Path, int]]:
+    """The header and the length of each. What comes before any header has an empty one."""
+    headers = [(s.path, s.span[0]) for s in statements(text) if s.value is None]
+    starts = [((), 0), *headers, ((), len(text))]
+    return [(path, end - start) for (path, start), (_, end) in pairwise(starts) if end > start]
 
 
 def _member(document: Any, path: Path) -> Any:

@@ -37,10 +37,11 @@ class Statement:
     """None for a header."""
 
 
-def statements(text: str) -> Iterator[Statement]:
+def statements(text: str, first: int = 0, last: int | None = None) -> Iterator[Statement]:
+    """Between two offsets, of which the first is at a header or at the very start."""
     table: Path = ()
     line = 1
-    for start, code_end, end in _logical_lines(text):
+    for start, code_end, end in _logical_lines(text, first, len(text) if last is None else last):
         if found := _START.match(text, start, code_end):
             is_header = found[1] is not None
             keys = list(_KEY.finditer(text, *found.span(1 if is_header else 2)))
@@ -58,17 +59,17 @@ def statements(text: str) -> Iterator[Statement]:
         line += text.count("\n", start, end)
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, int, int]]:
+def _logical_lines(text: str, start: int, last: int) -> Iterator[tuple[int, int, int]]:
     """The start of each, where its closing comment begins, and its end."""
-    start, depth, comment = 0, 0, None
-    for piece in _PIECE.finditer(text):
+    depth, comment = 0, None
+    for piece in _PIECE.finditer(text, start, last):
         depth = max(0, depth + _DEPTH_CHANGE.get(piece[0], 0))
         if depth == 0 and piece[0].startswith("#"):
             comment = piece.start()
         elif depth == 0 and piece[0] == "\n":
             yield start, piece.end() if comment is None else comment, piece.end()
             start, comment = piece.end(), None
-    yield start, len(text) if comment is None else comment, len(text)
+    yield start, last if comment is None else comment, last
 
 
 def _name(key: str) -> str:

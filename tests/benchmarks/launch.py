@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.settings import write_large_home
 from tests.support.homes import SAMPLE_HOME
 
 ROUNDS = 31
@@ -40,11 +41,11 @@ from covel_desktop.__main__ import main; main(["--home", sys.argv[1]])
 """
 
 
-def seconds(program):
+def seconds(program, home):
     with tempfile.TemporaryDirectory() as data:
         environment = os.environ | {"COVEL_DESKTOP_DATA": data}
         started = time.perf_counter()
-        command = [sys.executable, "-c", program, SAMPLE_HOME]
+        command = [sys.executable, "-c", program, home]
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
             assert process.stdout.readline() == b"painted\n"
             return time.perf_counter() - started
@@ -52,6 +53,11 @@ def seconds(program):
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(__file__).parents[2] / "covel_desktop", quiet=1)
-    rounds = [(seconds(EMPTY), seconds(OURS)) for _ in range(ROUNDS)]
-    empty, ours = map(statistics.median, zip(*rounds, strict=True))
-    print(f"empty window {empty:.3f} s; ours {ours:.3f} s; {ours / empty:.2f}x")
+    with tempfile.TemporaryDirectory() as scratch:
+        large = write_large_home(Path(scratch), 200, 30)
+        runs = ((EMPTY, ""), (OURS, SAMPLE_HOME), (OURS, large))
+        rounds = [[seconds(*run) for run in runs] for _ in range(ROUNDS)]
+    empty, *ours = map(statistics.median, zip(*rounds, strict=True))
+    print(f"empty window {empty:.3f} s")
+    for label, taken in zip(("sample home", "2,000 models"), ours, strict=True):
+        print(f"{label} {taken:.3f} s; {taken / empty:.2f}x")

@@ -12,6 +12,7 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from tests.support.changes import apply, refused
 from tests.support.homes import (
+    CHAT,
     KEY,
     SAMPLE_HOME,
     contents,
@@ -152,6 +153,15 @@ def test_stray_key_moves_to_keys_env_and_is_in_no_message_or_backup(sample, tmp_
     assert KEY.encode() not in everything_in(tmp_path / "data")
 
 
+def test_stray_key_reaches_the_providers_other_address_only_with_consent(folder):
+    purposes = {
+        "story": table("http://localhost:1", CHAT),
+        "b": table("http://localhost:2", apiKey=KEY),
+    }
+    (repair,) = repairs(write_home(folder, purposes))
+    assert "localhost:1" in refused(folder, repair.operation, NeedsConsent).cause
+
+
 def test_stray_key_replaces_a_saved_one_only_with_consent(sample):
     replace_in(sample / TOML, '"jev-latest"\n', f'"jev-latest"\napiKey = "{KEY}"\n')
     assert list(repair_all(HomeStore(sample))) == []
@@ -173,6 +183,13 @@ def test_stray_key_replaces_a_saved_one_only_with_consent(sample):
         (SETTINGS, '"modelId": "glm-5"', '"modelId": null'),
         (SETTINGS, '"id": "vercel"', '"id": "openrouter"'),
         (KEYS, "# Evaluation", "export TYPESAFE_API_KEY=another"),
+        (KEYS, "# Evaluation", "export OTHER_API_KEY=${WORK}"),
+        (KEYS, "# Evaluation", "export OTHER_API_KEY=a\nexport OTHER_API_KEY=b"),
+        (
+            TOML,
+            "[covel.story]",
+            "covel.a = {provider='vllm', model='m', thinking=true}\n[covel.story]",
+        ),
         (KEYS, "typesafe-key", "typesafe key"),
     ],
 )

@@ -126,6 +126,9 @@ def test_restore_replaces_a_torn_file_and_keeps_a_copy_of_it(name, sample):
 STRAYS = [
     'apiKey = "{}"',
     "api_key='{}'",
+    'apiKey = """\n{}"""',
+    'apiKeys = ["{}"]',
+    'token = "{}"',
     '# apiKey = "{}"',
     'note = "https://me:{}@a.example/"',
     'note = "https://a.example/?access_token={}&b=1"',
@@ -176,3 +179,9 @@ def test_stored_data_of_format_1_opens(sample):
     assert home.unapproved_origins("vercel") == ["https://ai-gateway.vercel.sh"]
     home = apply(sample, restore(bare.before, "", Masks()))
     assert (home.settings.models.connections, "utility" in home.purposes) == ([], True)
+
+
+def test_newer_games_settings_are_never_restored_over(sample):
+    apply(sample, ops.unbind("story"))
+    (sample / "settings.json").write_text('{"schemaVersion": 3, "scopes": {}}')
+    assert "newer Covel" in refused(sample, restore(latest(sample).before, "", Masks())).message

@@ -249,3 +249,17 @@ async def test_planted_key_is_found_nowhere_of_ours(server, folder, tmp_path, ca
     seen = f"{caplog.text}{recorder.sent}{recorder.ends}{vars(Home.read(folder).keys.records)}"
     assert KEY not in seen
     assert KEY.encode() not in everything_in(tmp_path / "data")
+
+
+def test_saving_another_key_does_not_approve_a_new_address(server, folder):
+    Home.read(folder)
+    replace_in(folder / "llm.toml", server.url, "https://other.example")
+    assert apply(folder, ops.set_key("relay", "new")).unapproved_origins("relay") == [
+        "https://other.example"
+    ]
+
+
+def test_key_can_be_saved_for_a_file_that_has_another_fault_too(folder):
+    write_home(folder, {"story": table("http://localhost/${RELAY_API_KEY}", contextWindow=0)})
+    (rejection,) = apply(folder, ops.set_key("relay", KEY)).toml.rejections
+    assert "contextWindow" in rejection.text

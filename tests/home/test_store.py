@@ -14,8 +14,10 @@ from covel_desktop.home import operations as ops
 from covel_desktop.home.editing import Operation
 from covel_desktop.home.history.backups import backup_folder, read_backups
 from covel_desktop.home.history.going_back import undo
+from covel_desktop.home.keys import KeyPlace
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
+from tests.support.changes import refused
 from tests.support.homes import KEY, OPENAI, contents, edit_outside, saved_entries
 
 ADD = ops.add_provider("openai", ["gpt-6-luna"], protocol=OPENAI, key=KEY)
@@ -170,3 +172,18 @@ def test_placeholder_key_does_not_garble_the_backup(sample):
     before = json.loads((sample / "settings.json").read_bytes())
     store.apply(ADD)
     assert json.loads(max(backup_folder(sample).glob("settings-*.json")).read_bytes()) == before
+
+
+@pytest.mark.parametrize("entry", ["llm.providers", "llm.slotConfig", "llm.paramOverrides"])
+@pytest.mark.parametrize(
+    "operation",
+    [
+        ADD,
+        ops.bind("fast", "slot-story"),
+        ops.rename_purpose("fast", "f"),
+        ops.move_key("deepseek", KeyPlace.KEYRING),
+    ],
+)
+def test_rejected_settings_stop_a_change_with_their_reason(entry, operation, sample):
+    edit_outside(sample, {entry: None})
+    assert entry in refused(sample, operation).message

@@ -286,3 +286,15 @@ def test_text_edit_merges_with_an_outside_one_or_gives_way(sample):
     apply(sample, apart)
     assert toml_text(sample) == SAMPLE.replace("qwen3:8b", "mine").replace("jev-latest", "jev-3")
     assert "same lines" in refused(sample, same).message
+
+
+def test_edited_line_keeps_its_gbk_comment_readable(sample):
+    (sample / "llm.toml").write_bytes(SAMPLE.encode("gb18030"))
+    apply(sample, retyped(sample, '"disabled"', '"low"'))
+    assert '"low"  # 插件任务不需要思考'.encode() in contents(sample)["llm.toml"]
+
+
+def test_mending_by_hand_says_what_would_still_go_wrong(sample):
+    replace_in(sample / "llm.toml", "maxOutputTokens = 32768", "maxOutputTokens = -1")
+    operation = retyped(sample, "maxOutputTokens = -1", 'fallback = "utility"')
+    assert "lead back" in refused(sample, operation, NeedsConsent).cause

@@ -13,9 +13,11 @@ from covel_desktop.home.files import KEYS_ENV, LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.history.going_back import Change
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
+from covel_desktop.i18n import sentences
 
 __all__ = ["Repair", "find_repairs", "repair_all"]
 
+_IN_ONE_FIELD = (Flaw.MISSPELT_FIELD, Flaw.PROVIDER_SPELLING, Flaw.UNKNOWN_FALLBACK)
 _FINDERS = {
     LLM_TOML: llm_toml.find_repair,
     SETTINGS_JSON: settings_json.find_repair,
@@ -48,8 +50,17 @@ def repair_all(store: HomeStore) -> Iterator[Change]:
 
 
 def _next_repair(store: HomeStore) -> Operation | None:
-    for _, repair in find_repairs(store.home, find_problems(store.home)):
+    found = list(find_repairs(store.home, find_problems(store.home)))
+    repairs = [repair for _, repair in found if repair]
+    in_fields = [repair for problem, repair in found if repair and problem.flaw in _IN_ONE_FIELD]
+    for repair in [_together(in_fields), *repairs] if in_fields else repairs:
         with suppress(CovelError):
-            if repair and (plan := store.rehearse(repair.operation)) and not plan.keyring:
+            if (plan := store.rehearse(repair.operation)) and not plan.keyring:
                 return repair.operation
     return None
+
+
+def _together(repairs: list[Repair]) -> Repair:
+    """As one save, since the same slip tends to be in every purpose."""
+    remedy = sentences(*dict.fromkeys(repair.remedy for repair in repairs))
+    return Repair(remedy, repairs[0].file, lambda edit: [one.change(edit) for one in repairs])

@@ -4,9 +4,8 @@ import re
 
 from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.health.repairs.repair import Repair, intended_text, save_as_utf8
-from covel_desktop.home.files import KEYS_ENV, HomeFile
+from covel_desktop.home.files import KEYS_ENV
 from covel_desktop.home.history.merging import split_lines
-from covel_desktop.home.keys_file import parse_keys
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
 
@@ -39,9 +38,11 @@ def _with_line_mended(home: Home, number: int) -> str | None:
     if meant is None:
         return None
     name, end = meant["name"].upper(), meant["end"] or ""
-    others = "".join(lines[: number - 1] + lines[number:]).encode(errors="surrogateescape")
-    if parse_keys(HomeFile(KEYS_ENV, others)).keys.get(name, meant["key"]) != meant["key"]:
-        # Two different keys for one provider: only the user knows which is right.
+    rivals = {
+        one["key"] for one in map(_MEANT.fullmatch, lines) if one and one["name"].upper() == name
+    }
+    # With two keys for one provider, or what only a shell could work out, we would be guessing.
+    if len(rivals) > 1 or name in home.keys.records.keyring or re.search("[$`;%]", meant["key"]):
         return None
     comment = meant["comment"] + (end or "\n") if meant["comment"] else ""
     lines[number - 1] = f"{comment}{name}={meant['key']}{end}"

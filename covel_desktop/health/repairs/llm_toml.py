@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.contract.protocols import without_text_endpoint
@@ -21,7 +22,7 @@ from covel_desktop.home.operations.purposes import table_of
 from covel_desktop.home.provider_ids import key_variable
 from covel_desktop.home.purposes import Purpose
 from covel_desktop.home.snapshot import Home
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import listing, tr
 
 Remedy = tuple[str, Callable[[Edit], object]]
 
@@ -102,7 +103,19 @@ def _move_key(home: Home, name: str, field: str, base: Model) -> Remedy | None:
         return None
 
     def move(edit: Edit) -> None:
-        if is_saved:
+        models = home.providers[provider_id].models
+        if others := sorted({origin(m.base_url) or "" for m in models} - {origin(base.base_url)}):
+            edit.ask(
+                tr(
+                    "All models of {provider} share one key, so this one would also go to "
+                    "{address}.",
+                    provider=provider_id,
+                    address=home.hide_secrets(listing(others)),
+                ),
+                tr("To keep it apart, first give this purpose a provider ID of its own."),
+                tr("I trust this address"),
+            )
+        if saved and not is_same:
             edit.ask(
                 tr("{provider} already has another key saved.", provider=provider_id),
                 tr(

@@ -1,5 +1,6 @@
 """What a repair is, and the parts that each file's repairs share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -25,6 +26,7 @@ class Repair:
                 raise CovelError(
                     tr("Another program changed this meanwhile. Close this and look again.")
                 )
+            edit.is_repair = True
             self.change(edit)
 
         return Operation(
@@ -38,10 +40,18 @@ def intended_text(file: HomeFile) -> str | None:
         return None
     if file.text.encode() == file.content:
         return file.text.removeprefix("\ufeff")
+    if not file.unusable and any(map(_is_utf8_chinese, file.content.split(b"\n"))):
+        # Two encodings in one file: reading it as either would garble the other part.
+        return None
     try:
         return decode_text(file.content).removeprefix("\ufeff")
     except CovelError:
         return None
+
+
+def _is_utf8_chinese(line: bytes) -> bool:
+    text = line.decode(errors="replace")
+    return "\ufffd" not in text and re.search("[\u4e00-\u9fff]{2}", text) is not None
 
 
 def save_as_utf8() -> str:

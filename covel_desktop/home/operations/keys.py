@@ -66,6 +66,7 @@ def put_key(edit: Edit, provider_id: str, key: str, place: KeyPlace | None) -> N
 def _check_move_to_keyring(edit: Edit, provider_id: str) -> None:
     home, variable = edit.home, key_variable(provider_id)
     require_toml(home)
+    edit.require_settings()
     if variable in home.toml.substitution.used:
         raise CovelError(
             tr(
@@ -78,12 +79,15 @@ def _check_move_to_keyring(edit: Edit, provider_id: str) -> None:
     users = [
         p.name for p in home.purposes.values() if p.model and p.model.provider_id == provider_id
     ]
+    mark = fingerprint(variable, edit.keyring[variable] or "")
+    is_taken = home.keys.records.keyring.get(variable, mark) != mark
     edit.ask_last(
         sentences(
             tr("Covel cannot read the system keyring."),
             tr("These purposes need this key: {purposes}.", purposes=listing(users))
             if users
             else tr("No purpose uses this key yet."),
+            tr("It replaces another key that is already there.") if is_taken else "",
         ),
         tr("The game gets it only when you start it with “Start Covel with these keys”."),
         tr("Keep it in the keyring"),

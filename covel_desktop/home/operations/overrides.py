@@ -45,7 +45,7 @@ def set_capabilities(purpose: str, changes: Mapping[str, Any]) -> Operation:
                 (TOKEN_LIMITS | PRICES)[name].check(value, name)
             elif not value and name != "features":
                 raise CovelError(tr("Tick at least one."), place=(name,))
-        saved = edit.home.settings.entries.get(CAPABILITIES, {}).get(purpose, {})
+        saved = edit.entry(CAPABILITIES, {}).get(purpose, {})
         prices = saved.get("pricing", {}) | {n: v for n, v in changes.items() if n in PRICES}
         pricing = {name: price for name, price in prices.items() if price is not None}
         others = {name: value for name, value in changes.items() if name not in PRICES}

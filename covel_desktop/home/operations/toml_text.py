@@ -24,9 +24,7 @@ class TomlDraft:
         self._bom = "\ufeff" * original.startswith("\ufeff")
         self._lines = split_lines(original.removeprefix("\ufeff"))
         masked = masks.hide("".join(self._lines), home.keys.secrets)
-        self.text = (
-            masked.encode(errors="surrogateescape").decode(errors="replace").replace("\r\n", "\n")
-        )
+        self.text = "".join(map(_legible, split_lines(masked))).replace("\r\n", "\n")
 
     def save(self, typed: str) -> Operation:
         def apply(edit: Edit) -> None:
@@ -58,3 +56,11 @@ class TomlDraft:
                 tr("Another program changed the same lines meanwhile."),
                 tr("Copy what you need, then open the file again."),
             ) from None
+
+
+def _legible(line: str) -> str:
+    """The game tolerates comments in GBK. A line that is edited is saved as UTF-8."""
+    content = line.encode(errors="surrogateescape")
+    return (
+        line if content.decode(errors="replace") == line else content.decode("gb18030", "replace")
+    )

@@ -1,0 +1,85 @@
+"""Running the real window, and timing how long it stops responding."""
+
+import asyncio
+import os
+import sys
+import tempfile
+import time
+from contextlib import asynccontextmanager, contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+import qasync
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from covel_desktop.ui.garbage import collect_on_this_thread
+from covel_desktop.ui.shell.window import MainWindow
+from covel_desktop.ui.theme import prepare_style
+from covel_desktop.ui.workspace import Workspace
+
+
+@contextmanager
+def application_loop():
+    sys.setswitchinterval(0.001)
+    application = QApplication([])
+    application.setQuitOnLastWindowClosed(False)
+    prepare_style(application)
+    collect_on_this_thread(application)
+    with qasync.QEventLoop(application) as loop:
+        yield loop
+
+
+@contextmanager
+def scratch_home():
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["COVEL_DESKTOP_DATA"] = scratch
+        yield Path(scratch, "home")
+
+
+@asynccontextmanager
+async def opened(home, builtin=None):
+    workspace = Workspace(home, builtin)
+    window = MainWindow(QApplication.instance(), workspace)
+    window.show()
+    await workspace.preload()
+    yield workspace
+    window.close()
+    await workspace.close()
+
+
+def visible(name):
+    front = QApplication.activeModalWidget() or next(
+        one
+        for one in QApplication.topLevelWidgets()
+        if isinstance(one, MainWindow) and one.isVisible()
+    )
+    return next(
+        w for w in front.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()
+    )
+
+
+def click(button):
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+@asynccontextmanager
+async def timed(label):
+    ticks = [time.perf_counter()]
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    yield
+    done = time.perf_counter()
+    await asyncio.sleep(1)
+    timer.stop()
+    stall = max(later - earlier for earlier, later in pairwise(ticks))
+    took = done - ticks[0]
+    print(f"  {label:30} took {1000 * took:5.0f} ms; longest stall {1000 * stall:4.0f} ms")
+
+
+async def act(label, name, action=click):
+    widget = visible(name)
+    async with timed(label):
+        action(widget)
