@@ -1,5 +1,6 @@
 """settings.json: connections, bindings and overrides, among all the game's other preferences."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -41,7 +42,7 @@ class SettingsFile:
         return entries
 
 
-def _empty_document() -> dict[str, Any]:
+def empty_document() -> dict[str, Any]:
     return {"schemaVersion": SCHEMA_VERSION, "revision": 0, "savedAt": "", "entries": {}}
 
 
@@ -52,16 +53,13 @@ def parse_settings(file: HomeFile) -> SettingsFile:
         effect = tr("If Covel starts before this is mended, it resets every setting.")
         offset = error.offset if isinstance(error, JsonError) else None
         line = None if offset is None else file.text.count("\n", 0, offset) + 1
-        rejection = file.error(sentences(error.message, effect), line, flaw=Flaw.REJECTED)
-        return SettingsFile(_empty_document(), validate_entries({}), [rejection])
+        why = sentences(tr("This is not valid JSON."), error.advice) if line else error.message
+        rejection = file.error(sentences(why, effect), line, flaw=Flaw.REJECTED)
+        return SettingsFile(empty_document(), validate_entries({}), [rejection])
 
     entries = document["entries"]
     rejections = []
-    try:
-        models = validate_entries(entries)
-        faults = list(_repeats(models.connections))
-    except ValidationError as error:
-        faults = list(findings(error))
+    models, faults = _validate(entries)
     for place, finding in faults:
         effect = tr(
             "If Covel starts before this is mended, it deletes all of {entry}.", entry=place[0]
@@ -74,9 +72,27 @@ def parse_settings(file: HomeFile) -> SettingsFile:
             "Covel refuses the file while it has an entry starting “keys.”. Remove that entry."
         )
         rejections.append(file.error(text, settings_line(file, name), flaw=Flaw.REJECTED))
-    if dropped := {place[0] for place, _ in faults}:
+    if faults or models is None:
+        dropped = {place[0] for place, _ in faults}
         models = validate_entries({n: v for n, v in entries.items() if n not in dropped})
     return SettingsFile(document, models, rejections, list(_warnings(file, document)))
+
+
+def entry_faults(entries: dict[str, Any]) -> list[tuple[Place, str]]:
+    return _validate(entries)[1]
+
+
+def _validate(entries: dict[str, Any]) -> tuple[ModelSettings | None, list[tuple[Place, str]]]:
+    try:
+        models = validate_entries(entries)
+    except ValidationError as error:
+        return None, list(findings(error))
+    return models, list(_repeats(models.connections))
+
+
+def highest_revision(file: HomeFile) -> int:
+    """Even in a damaged file. A running game must get a number that it has not seen."""
+    return max(map(int, re.findall(r'"revision"\s*:\s*(\d{1,15})', file.legible_text)), default=0)
 
 
 def settings_line(file: HomeFile, *place: str | int) -> int | None:
@@ -95,7 +111,7 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
     if file.unusable:
         raise CovelError(file.unusable)
     if file.content is None:
-        return _empty_document()
+        return empty_document()
     if file.text.startswith("\ufeff"):
         raise JsonError(tr("It starts with a BOM. Save it again as UTF-8 without BOM."))
     document: dict[str, Any] = parse_json(file.text, allow_repeats=True)
@@ -105,7 +121,7 @@ def _parse_document(file: HomeFile) -> dict[str, Any]:
         version = document.get("schemaVersion") if isinstance(document, dict) else None
         if isinstance(version, int) and version > SCHEMA_VERSION:
             # Its form is not ours to judge.
-            return _empty_document() | {"schemaVersion": version}
+            return empty_document() | {"schemaVersion": version}
         place, finding = next(findings(error))
         cause = tr("{place}: {text}", place=dotted(place), text=finding) if place else finding
         raise CovelError(cause) from None

@@ -53,6 +53,10 @@ class Vault:
             if key:
                 self.seen[wanted[variable]] = key
 
+    async def require(self) -> None:
+        """Raises if there is no keyring. It does not unlock one."""
+        await _call(lambda store: None)
+
     def why_unread(self, variable: str) -> CovelError:
         failure = self._failures.get(variable) or CovelError(
             tr("The system keyring no longer holds {variable}.", variable=variable),

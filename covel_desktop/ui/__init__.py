@@ -1,12 +1,13 @@
 """The window. It shows and asks; every rule lives below it."""
 
-# Once PySide is loaded it reads the source of every module that is imported, so these come first.
-import asyncio  # noqa: F401
+import builtins
 import os
 
-import covel_desktop.health.problems
-import covel_desktop.home.operations
-import covel_desktop.home.store  # noqa: F401
+# PySide hooks `import` to read the source of each later module, for a feature that we do not use.
+_plain_import = builtins.__import__
+import PySide6.QtCore  # noqa: E402, F401
+
+builtins.__import__ = _plain_import
 
 # qasync would otherwise pick any Qt binding that happens to be installed.
 os.environ["QT_API"] = "pyside6"

@@ -24,7 +24,9 @@ def open_window(folder: Path) -> int:
     # Painting takes the interpreter lock often; a busy worker thread must hand it over quickly.
     sys.setswitchinterval(0.001)
     running = QApplication.instance()
-    application = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
+    # As an argument, since `setStyle` makes PySide build all of QStyle's enums.
+    arguments = [sys.argv[0], "-style", "Fusion"]
+    application = running if isinstance(running, QApplication) else QApplication(arguments)
     application.setApplicationName("Covel Desktop")
     application.setWindowIcon(icon("app"))
     application.setQuitOnLastWindowClosed(False)

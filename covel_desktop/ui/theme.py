@@ -64,7 +64,6 @@ def colours() -> Colours:
 
 
 def prepare_style(application: QApplication) -> None:
-    application.setStyle("Fusion")
     font = application.font()
     font.setFamilies([font.family(), *_CHINESE_FONTS])
     font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINT_SIZE))

@@ -28,6 +28,12 @@ if TYPE_CHECKING:
     from covel_desktop.gateway import Gateway
 
 _PRELOAD_AFTER_SECONDS = 0.3
+_SOON_NEEDED = (
+    "filelock",
+    "covel_desktop.ui.purposes.page",
+    "covel_desktop.ui.providers.add_dialogs",
+    "covel_desktop.ui.playground.page",
+)
 
 Failed = Callable[[CovelError], object]
 
@@ -76,6 +82,10 @@ class Workspace(QObject):
         """Import what calls need once the window is up, so that no click has to wait for it."""
         await asyncio.sleep(_PRELOAD_AFTER_SECONDS)
         await asyncio.to_thread(import_module, "covel_desktop.playground.readings")
+        for name in _SOON_NEEDED:
+            # These load Qt's classes, which belongs on this thread; one at a time, to stay quick.
+            await asyncio.sleep(0.01)
+            import_module(name)
 
     @property
     def front(self) -> QWidget:

@@ -7,7 +7,9 @@ import pytest
 from covel_desktop.contract.jsontext import json_lines
 from covel_desktop.health.problems import find_problems
 from covel_desktop.health.repairs import find_repairs, repair_all
+from covel_desktop.health.repairs.last_resorts import rescue_settings
 from covel_desktop.home.editing import NeedsConsent
+from covel_desktop.home.faults import faults
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from tests.support.changes import apply, refused
@@ -212,3 +214,17 @@ def test_json_lines_points_at_every_member():
     assert lines["a", 2, "b,", 0] == '"]",'
     assert lines["a", 2, "b,", 1, '"'] == r'"\"": null'
     assert (lines["a", 1], lines["c", "d"], len(lines)) == ("[],", '"d": 1', 11)
+
+
+def test_rescue_of_any_cut_gives_a_file_that_the_game_accepts(sample):
+    for length in range(0, len(CLEAN[SETTINGS]), 61):
+        (sample / SETTINGS).write_bytes(CLEAN[SETTINGS][:length] + b"#" * (length % 2))
+        assert faults(apply(sample, rescue_settings())) == []
+    assert saved_entries(sample)["llm.providers"] == saved_entries(SAMPLE_HOME)["llm.providers"]
+
+
+def test_rescue_drops_one_bad_model_where_the_game_would_drop_them_all(sample):
+    replace_in(sample / SETTINGS, '"max"', '"huge"')
+    question = refused(sample, rescue_settings(), NeedsConsent).cause
+    assert "llm.providers[0].models[0], llm.slotConfig.story" in question
+    assert len(apply(sample, rescue_settings()).providers["openrouter"].connection.models) == 2

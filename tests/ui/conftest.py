@@ -15,6 +15,7 @@ from tests.support.person import Person
 @pytest.fixture(scope="session")
 def styled_app(qapp):
     qapp.setQuitOnLastWindowClosed(False)
+    qapp.setStyle("Fusion")
     prepare_style(qapp)
     collect_on_this_thread(qapp)
     return qapp

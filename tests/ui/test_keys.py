@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QToolButton
 
 from covel_desktop.home import vault
@@ -71,6 +72,7 @@ def test_pasted_key_goes_straight_to_the_keyring_even_on_quitting(use_app, sampl
         await me.select_provider("vercel")
         await me.type("API key", "first")
         await me.click("System keyring")
+        await me.sees("No purpose uses this key yet")
         await me.click("Keep it in the keyring")
         await me.sees("Saved the key of vercel")
         await me.type("API key", KEY)
@@ -143,3 +145,26 @@ def test_game_is_started_with_the_keys(use_app, sample, tmp_path):
 
     use_app(scenario)
     assert seen.read_text() == "fake-dashscope-key-0002 \n"
+
+
+def test_key_pasted_after_a_click_replaces_the_old_one(use_app, sample):
+    async def scenario(me):
+        field = me.find("API key")
+        field.setFocus(Qt.FocusReason.MouseFocusReason)
+        me.bot.mouseClick(field, LEFT)
+        await me.settle()
+        me.bot.keyClicks(field, KEY)
+
+    use_app(scenario)
+    assert Home.read(sample).keys.find("dashscope").value == KEY
+
+
+def test_missing_keyring_is_reported_before_anything_is_asked(use_app, sample, monkeypatch):
+    monkeypatch.setattr(vault, "system_keyring", lambda: None)
+
+    async def scenario(me):
+        await me.click("System keyring")
+        await me.sees("no system keyring")
+        assert me.find("keys.env").isChecked()
+
+    use_app(scenario)

@@ -380,7 +380,7 @@ def test_export_then_import(use_app, sample, tmp_path):
     async def scenario(me):
         await me.choose_from_menu("More", "Export…")
         await me.choose_file(path)
-        await me.sees("Exported 3 providers")
+        await me.sees("Exported 3 local providers")
         await me.select_provider("desk-gateway")
         await me.click("Delete provider")
         await me.click("Delete")

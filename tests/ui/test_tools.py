@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
@@ -166,5 +167,44 @@ def test_running_game_is_told_to_reload_only_for_llm_toml(use_app, serve, sample
         assert "Reload config" not in me.reads()
         replace_in(sample / "llm.toml", "qwen3:8b", "outside")
         await me.sees("press “Reload config”")
+
+    use_app(scenario)
+
+
+@pytest.mark.parametrize(
+    ("way", "verb", "providers"),
+    [
+        ("Go back to the last good version", "Go back", 3),
+        ("Keep what is readable", "Keep what is readable", 2),
+    ],
+)
+def test_torn_settings_have_a_way_out(way, verb, providers, use_app, sample):
+    apply(sample, ops.set_multiplier("vercel", "9"))
+    (sample / "settings.json").write_bytes(contents(sample)["settings.json"][:1500])
+
+    async def scenario(me):
+        await me.click("Mend it…")
+        await me.click(way)
+        await me.click(verb)
+        await me.sees("Covel accepts every file")
+
+    use_app(scenario)
+    assert len(saved_entries(sample)["llm.providers"]) == providers
+    assert saved_entries(sample)["ui.appearance"] == "paper"
+
+
+def test_editor_corrects_what_is_certain_and_follows_outside_edits(use_app, sample):
+    replace_in(sample / "llm.toml", '"ollama"', "“ollama”")
+    replace_in(sample / "llm.toml", "200000", '"200k"')
+
+    async def scenario(me):
+        await me.click("Edit llm.toml")
+        await me.click("Correct what is certain")
+        assert "200k" in me.find("llm.toml").textCursor().block().text()
+        replace_in(sample / "llm.toml", "“ollama”", '"vllm"')
+        await me.sees("changed the same lines")
+        await me.click("Load the saved file")
+        replace_in(sample / "llm.toml", '"200k"', "9")
+        await me.sees("Covel accepts this")
 
     use_app(scenario)

@@ -42,38 +42,38 @@ def mend_rejected(home: Home) -> tuple[bytes, str] | None:
         return None
     is_recoded = text != file.text.removeprefix("\ufeff")
     remedies = [save_as_utf8()] if is_recoded else []
+    text, more = mend_text(text if is_recoded else file.text, home)
+    if parse_llm_toml(HomeFile(LLM_TOML, text.encode()), home.variables).rejections:
+        return None
+    return text.encode(), sentences(*remedies, *more)
+
+
+def mend_text(text: str, home: Home) -> tuple[str, list[str]]:
+    """As far as it is certain, with what was done. Other faults may be left."""
+    text, lines = _with_syntax_mended(text, home)
+    signs = tr("Correct the quotes and signs on line {lines}.", lines=listing(lines))
     try:
-        text, lines = _with_syntax_mended(text if is_recoded else file.text, home)
-        if lines:
-            remedies.append(
-                tr("Correct the quotes and signs on line {lines}.", lines=listing(lines))
-            )
-        editor = TomlEditor(text.encode())
-        remedies += dict.fromkeys(_mend_tables(editor, text, home))
-        content = editor.content()
+        editor = TomlEditor(text.encode(errors="replace"))
+        in_tables = list(dict.fromkeys(_mend_tables(editor, text, home)))
+        text = editor.content().decode()
     except CovelError:
-        return None
-    if parse_llm_toml(HomeFile(LLM_TOML, content), home.variables).rejections:
-        return None
-    return content, sentences(*remedies)
+        in_tables = []
+    return text, [signs] * bool(lines) + in_tables
 
 
 def _with_syntax_mended(text: str, home: Home) -> tuple[str, list[str]]:
     lines, mended = split_lines(text), list[str]()
-    while True:
+    while len(mended) < _MOST_LINES_MENDED:
         try:
             parse_toml(substitute("".join(lines), home.variables).text)
+            break
         except TomlError as error:
             index = (error.line or 0) - 1
-            if not 0 <= index < len(lines) or len(mended) == _MOST_LINES_MENDED:
-                raise
-            line = _mended_line(lines[index])
-            if line == lines[index]:
-                raise
-            lines[index] = line
-            mended.append(str(index + 1))
-        else:
-            return "".join(lines), mended
+        if not 0 <= index < len(lines) or _mended_line(lines[index]) == lines[index]:
+            break
+        lines[index] = _mended_line(lines[index])
+        mended.append(str(index + 1))
+    return "".join(lines), mended
 
 
 def _mended_line(line: str) -> str:

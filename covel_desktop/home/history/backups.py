@@ -50,8 +50,8 @@ class Backup:
     changed: Texts
 
     @property
-    def moment(self) -> datetime:
-        return _moment(self.stamp).astimezone()
+    def time(self) -> str:
+        return _moment(self.stamp).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
     @property
     def after(self) -> Texts:

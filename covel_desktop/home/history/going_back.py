@@ -1,6 +1,5 @@
 """Undoing one change, and restoring an earlier version."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -11,7 +10,7 @@ from covel_desktop.home.history.backups import Backup, Texts
 from covel_desktop.home.history.masks import MASK, Masks
 from covel_desktop.home.history.merging import ABSENT, Conflict, merge_json, merge_lines
 from covel_desktop.home.keys_file import parse_keys
-from covel_desktop.home.settings_file import parse_settings
+from covel_desktop.home.settings_file import highest_revision, parse_settings
 from covel_desktop.home.settings_schema import MODEL_ENTRIES, Json
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
@@ -84,9 +83,7 @@ def _restore_settings(edit: Edit, document: Json) -> None:
     if home.settings.entries and not home.settings.warnings:
         others = {n: v for n, v in home.settings.entries.items() if n not in MODEL_ENTRIES}
         entries = others | {name: entries[name] for name in MODEL_ENTRIES if name in entries}
-    # A running game must see a number that it has not seen before.
-    written = re.findall(r'"revision"\s*:\s*(\d{1,15})', home.files[SETTINGS_JSON].legible_text)
-    revision = max([document["revision"], *map(int, written)])
+    revision = max(document["revision"], highest_revision(home.files[SETTINGS_JSON]))
     edit.settings_document = document | {"revision": revision, "entries": entries}
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache, partial
 
 from covel_desktop.contract.redaction import mask_secrets
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
@@ -16,9 +17,11 @@ class Masks:
 
     def __init__(self) -> None:
         self._secrets: dict[str, str] = {}
+        # What one change leaves is what the next one backs up.
+        self._hide = lru_cache(maxsize=4)(partial(mask_secrets, mask=self._mask))
 
     def hide(self, text: str, keys: Iterable[str]) -> str:
-        return mask_secrets(text, keys, self._mask)
+        return self._hide(text, frozenset(keys))
 
     def reveal(self, text: str, home: Home) -> str:
         """Masks stay where the secret is neither remembered nor still somewhere in the home."""

@@ -68,7 +68,9 @@ def parse_number(typed: str, place: str) -> float | None:
     if not text:
         return None
     if not re.fullmatch(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15}|(?=\.\d))(?:\.\d*)?", text):
-        raise CovelError(tr("This must be a number."), place=(place,))
+        raise CovelError(
+            tr("This must be a number."), tr("Write it out in digits."), place=(place,)
+        )
     return plain_number(float(text.replace(",", "")))
 
 

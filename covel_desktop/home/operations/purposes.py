@@ -132,7 +132,7 @@ def delete_purpose(name: str) -> Operation:
         ]
         edit.ask_last(
             tr("“{purpose}” will be deleted, with its overrides.", purpose=name),
-            sentences(*effects, tr("Its provider and key stay.")),
+            sentences(*effects, tr("Its provider's key stays saved.")),
             tr("Delete"),
         )
         for other in followers:

@@ -54,7 +54,7 @@ class TomlDraft:
         except Conflict:
             raise CovelError(
                 tr("Another program changed the same lines meanwhile."),
-                tr("Copy what you need, then open the file again."),
+                tr("Copy what you need, then load the saved file."),
             ) from None
 
 

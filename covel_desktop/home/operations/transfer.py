@@ -59,7 +59,11 @@ def export_providers(home: Home, path: Path) -> str:
         write_atomically(path, text.encode(errors="backslashreplace"))
     except OSError as error:
         raise cannot_write(path.parent, error) from None
-    done = tr_count("Exported {count} provider.", "Exported {count} providers.", len(usable))
+    done = tr_count(
+        "Exported {count} local provider, without keys.",
+        "Exported {count} local providers, without keys.",
+        len(usable),
+    )
     return sentences(done, tr("A key inside an address was left out.") if text != whole else "")
 
 
@@ -167,7 +171,7 @@ def _known_fields(
     given: Any, names: tuple[str, ...], place: str, notes: list[str], cut: bool
 ) -> Json:
     fields = {}
-    for name in names if isinstance(given, dict) else ():
+    for name in filter(names.__contains__, given) if isinstance(given, dict) else ():
         value, where = given.get(name), f"{place}.{name}"
         text = value.strip() if isinstance(value, str) else None
         longest = LONGEST[{"modelId": "models", "baseUrl": "address"}.get(name, "name")]

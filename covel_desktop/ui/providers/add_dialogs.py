@@ -170,6 +170,11 @@ class AddProviderDialog(_ModelsForm):
     def _follow_id(self) -> None:
         home, preset, provider = self.workspace.home, find_preset(self.provider_id), self._provider
         self._preset.select(preset.id if preset else "")
+        is_altered = self.provider_id not in ("", self._id.text().strip().lower())
+        altered = tr(
+            "Saved as “{provider}”: only a–z, 0–9 and “-” are kept.", provider=self.provider_id
+        )
+        self.fields["provider"].hint.display(altered if is_altered else "")
         usual = provider.models[-1].shown_url if provider.models else preset and preset.base_url
         self._address.setPlaceholderText(usual or "https://api.example.com/v1")
         if self.provider_id and home.keys.find(self.provider_id):

@@ -1,5 +1,6 @@
 """A provider's key: its value, which one is in use, and where it is kept."""
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.home import operations
 from covel_desktop.home.editing import Operation
 from covel_desktop.home.keys import Key, KeyPlace
@@ -91,15 +92,29 @@ class KeyField(SavedField):
         return operations.set_key(self._provider.id, key, self._place)
 
     def _pick_place(self, chosen: str) -> None:
-        # A key that has just been pasted goes straight to the chosen place.
-        place, provider = KeyPlace(chosen), self._provider
+        place = KeyPlace(chosen)
         if self.is_typing or self._saved_key is None:
+            # At once, so that a key which has just been pasted never passes through the file.
             self._place = place
+            self.describe(self._provider, is_another=False)
+        self._workspace.tasks.start(self._use_place(place, self._provider.id))
+
+    async def _use_place(self, place: KeyPlace, provider_id: str) -> None:
+        try:
+            if place is KeyPlace.KEYRING:
+                await self._workspace.home.keys.vault.require()
+        except CovelError as error:
+            self._workspace.complain(error)
+            # What has been pasted must not slip into the file unless the user says so.
+            self._place = self._place if self.is_typing else KeyPlace.FILE
+            self.describe(self._provider, is_another=False)
+            return
+        if provider_id != self._provider.id:
+            return
+        if self.is_typing:
             self.commit()
-            self.describe(provider, is_another=False)
-        else:
-            move = operations.move_key(provider.id, place)
-            self._workspace.change(move, failed=lambda error: self.show_error(error.message))
+        elif self._saved_key:
+            self._workspace.change(operations.move_key(provider_id, place))
 
     def _remove_key(self) -> None:
         self._workspace.change(operations.set_key(self._provider.id, ""))

@@ -49,5 +49,6 @@ class ModelDialog(Form):
 
     def _preview(self) -> None:
         model, protocol = self._model, self._protocol.effective()
+        self._effort.setEnabled(not self._protocol.is_evaluation() or bool(self._effort.value()))
         preview = url_preview(self.workspace.home, model.shown_url, protocol, model.model_id)
         self.fields["protocol"].hint.display(preview)

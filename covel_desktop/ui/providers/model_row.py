@@ -45,7 +45,8 @@ class ModelRow(QFrame):
         self._source.setText(source_label(model.source))
         self._route.display(dotted(model.name and model.model_id, route(model)))
         users = tr("Used for: {purposes}", purposes=listing(self._users)) if self._users else ""
-        self._facts.display(dotted(users, effort_label(model.reasoning_effort), abilities(model)))
+        effort = tr("Reasoning: {effort}", effort=effort_label(model.reasoning_effort))
+        self._facts.display(dotted(users, model.reasoning_effort and effort, abilities(model)))
         self._status.follow(model)
         self._try.setVisible(model.can(EVALUATION))
         self._test.setAccessibleName(tr("Test {model}", model=model.label))

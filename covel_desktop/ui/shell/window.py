@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         screen = column((self._stack, 1), ReloadNotice(game), gap=0)
         above = row(self._sidebar, (screen, 1), gap=0)
         column((above, 1), StatusStrip(workspace, game), gap=0, on=content)
-        self._toast = Toast(content)
+        self._toast = Toast(content, lambda: self._pages[self._page_name].title_area())
         workspace.announced.connect(self._toast.display)
         self.setCentralWidget(content)
         self._open_page(self._page_name)
@@ -105,6 +105,7 @@ class MainWindow(QMainWindow):
             self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
             self._page_name = name
+            self._toast.place()
             if selection:
                 self._pages[name].select(selection)
         self._sidebar.mark_page(self._page_name)

@@ -6,6 +6,8 @@ from functools import partial
 from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.health.problems import find_problems
 from covel_desktop.health.repairs import Repair, find_repairs
+from covel_desktop.health.repairs.last_resorts import last_good_version, rescue_settings
+from covel_desktop.home.editing import Operation
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.ui.theme import SMALL
@@ -51,6 +53,7 @@ class HealthDialog(Dialog):
         if (problems, home.files) == self._shown:
             return
         self._shown = problems, home.files
+        self._last_good: dict[str, Operation | None] = {}
         clear(self._list.body)
         count = tr_count("{count} problem", "{count} problems", len(problems))
         self._summary.display(count if problems else "")
@@ -59,7 +62,7 @@ class HealthDialog(Dialog):
     def _draw(self, problems: list[Problem]) -> Iterator[None]:
         if not problems:
             text = tr("Covel accepts every file. “Test all” also checks that each model answers.")
-            self._list.body.addWidget(EmptyState("tick", tr("No problems found"), text))
+            self._list.body.addWidget(EmptyState("success", tr("No problems found"), text))
         for problem, repair in find_repairs(self._workspace.home, problems):
             banner = self._banner(problem, repair)
             self._list.body.addWidget(banner)
@@ -73,7 +76,7 @@ class HealthDialog(Dialog):
             return banner
         actions = []
         if repair:
-            actions.append(Button(tr("Repair"), partial(self._repair, repair), "primary"))
+            actions.append(Button(tr("Repair"), partial(self._apply, repair.operation), "primary"))
         if problem.file == LLM_TOML:
             actions.append(
                 Button(tr("Show in llm.toml"), lambda: EditorDialog(workspace, problem.line).open())
@@ -93,7 +96,7 @@ class HealthDialog(Dialog):
                 )
             )
         if problem.flaw is Flaw.REJECTED and problem.file in (LLM_TOML, SETTINGS_JSON):
-            actions.append(tool_button(workspace, Tool.HISTORY))
+            actions += self._last_resorts(problem.file, can_repair=repair is not None)
         remedy = tr("The repair: {remedy}", remedy=repair.remedy) if repair else ""
         return Banner(
             problem.severity, "\n".join(filter(None, [problem.message, remedy])), "", *actions
@@ -104,8 +107,19 @@ class HealthDialog(Dialog):
         button.clicked.connect(lambda: go())
         return button
 
-    def _repair(self, repair: Repair) -> None:
-        operation = repair.operation
+    def _last_resorts(self, name: str, *, can_repair: bool) -> list[Button]:
+        if name not in self._last_good:
+            store = self._workspace.store
+            self._last_good[name] = last_good_version(store.home, name, store.masks)
+        ways = [
+            (tr("Go back to the last good version"), self._last_good[name]),
+            (tr("Keep what is readable"), rescue_settings() if name == SETTINGS_JSON else None),
+        ]
+        return [
+            Button(text, partial(self._apply, way)) for text, way in ways if way and not can_repair
+        ]
+
+    def _apply(self, operation: Operation) -> None:
         self._outcome.display("")
         self._failure.display("")
         self._workspace.change(

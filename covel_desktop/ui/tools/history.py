@@ -75,7 +75,7 @@ class HistoryDialog(Dialog):
         if reload:
             listed = await asyncio.to_thread(list, read_backups(store.home.folder))
             self._backups = {backup.stamp: backup for backup in listed}
-            rows = [ItemRow(one.stamp, _title(one), _time(one)) for one in listed]
+            rows = [ItemRow(one.stamp, _title(one), one.time) for one in listed]
             self._list.display(rows, None)
             self._views.setCurrentIndex(2 if rows else 1)
             self._list.setFocus()
@@ -98,7 +98,7 @@ class HistoryDialog(Dialog):
     def _confirm_restore(self, is_after: bool) -> None:
         backup = self._selected
         texts: Texts = backup.after if is_after else backup.before
-        description = tr("Went back to the version of {time}", time=_time(backup))
+        description = tr("Went back to the version of {time}", time=backup.time)
         text = tr(
             "llm.toml and the model settings return to that version, whoever has changed them "
             "since. "
@@ -121,10 +121,6 @@ class HistoryDialog(Dialog):
 
     def _show_failure(self, error: CovelError) -> None:
         self._failure.display(error.message)
-
-
-def _time(backup: Backup) -> str:
-    return backup.moment.strftime("%Y-%m-%d %H:%M:%S")
 
 
 def _title(backup: Backup) -> str:

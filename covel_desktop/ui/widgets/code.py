@@ -39,6 +39,12 @@ class CodeView(QPlainTextEdit):
     def text(self) -> str:
         return exact_text(self)
 
+    def replace_text(self, text: str) -> None:
+        """As one step that Ctrl+Z takes back."""
+        cursor = QTextCursor(self.document())
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+
     def select_line(self, number: int) -> None:
         cursor = QTextCursor(self.document().findBlockByNumber(min(number, self.blockCount()) - 1))
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)

@@ -10,7 +10,7 @@ from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import MEDIUM, TIGHT
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.labels import Label, Paragraph, restyle
-from covel_desktop.ui.widgets.layout import STRETCH, column, row
+from covel_desktop.ui.widgets.layout import STRETCH, column, reveal, row
 from covel_desktop.ui.workspace import Workspace
 
 
@@ -87,7 +87,11 @@ class SavedField(Field):
         """Text that cannot be saved holds the user back once, so that they see why."""
         typed = self._line.text()
         held_before, self._refused = typed == self._refused, typed
-        return self.commit() or held_before
+        if self.commit() or held_before:
+            return True
+        self._line.setFocus()
+        reveal(self)
+        return False
 
     def commit(self) -> bool:
         """False if the text was refused."""

@@ -3,8 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent, QStandardItemModel, QWheelEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QFocusEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QResizeEvent,
+    QStandardItemModel,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -66,6 +73,12 @@ class KeyInput(LineInput):
         toggle = self.addAction(icon("show"), QLineEdit.ActionPosition.TrailingPosition)
         toggle.setText(tr("Show or hide the key"))
         toggle.triggered.connect(self._toggle)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:
+            # Behind the dots, a pasted key would join the old one unseen. The click is yet to come.
+            QTimer.singleShot(0, self, self.selectAll)
 
     def conceal(self) -> None:
         self.setEchoMode(QLineEdit.EchoMode.Password)

@@ -39,7 +39,7 @@ class ItemList(QListWidget):
         self.rows = rows
         self.setCurrentRow(next((i for i, row in enumerate(rows) if row.id == selected), 0))
         self.blockSignals(False)
-        self.viewport().update()
+        self.update()
 
     def selected(self) -> str | None:
         return self.rows[self.currentRow()].id if self.rows else None

@@ -91,3 +91,11 @@ class Scroller(QScrollArea):
     def reveal(self, widget: QWidget) -> None:
         """Scroll to a widget once the layout has made room for it."""
         QTimer.singleShot(20, widget, lambda: self.ensureWidgetVisible(widget, 0, 60))
+
+
+def reveal(widget: QWidget) -> None:
+    parent = widget.parentWidget()
+    while parent and not isinstance(parent, Scroller):
+        parent = parent.parentWidget()
+    if isinstance(parent, Scroller):
+        parent.reveal(widget)

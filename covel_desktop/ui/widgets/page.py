@@ -1,5 +1,6 @@
 """What every screen has: a title, and a place in the window's life."""
 
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,7 +14,7 @@ class Page(QWidget):
     def __init__(self, workspace: Workspace, title: str, summary: str, *actions: QWidget) -> None:
         super().__init__()
         self.workspace = workspace
-        heading = column(Label(title, "title"), Line(summary, "muted"), gap=0)
+        self._heading = heading = column(Label(title, "title"), Line(summary, "muted"), gap=0)
         self.body = column(row((heading, 1), *actions), gap=MEDIUM, on=self)
         self.body.setContentsMargins(PAGE, LARGE, PAGE, MEDIUM)
         workspace.home_changed.connect(self._redraw_if_visible)
@@ -26,6 +27,11 @@ class Page(QWidget):
     def has_work_in_view(self) -> bool:
         """Whether building the page again would lose something."""
         return False
+
+    def title_area(self) -> QRect:
+        """In the window's coordinates. No control is there."""
+        area = self._heading.geometry()
+        return QRect(self.mapTo(self.window(), area.topLeft()), area.size())
 
     def select(self, key: str) -> None:
         """Bring forward the thing that another page pointed at."""

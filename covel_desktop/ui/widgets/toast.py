@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -14,7 +14,7 @@ from covel_desktop.ui.widgets.labels import Paragraph, Picture
 from covel_desktop.ui.widgets.layout import row
 
 _SHOWN_MILLISECONDS = 8000
-_WIDEST_TEXT = 460
+_LEAST_TEXT_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class Announcement:
 
 
 class Toast(QFrame):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, free_area: Callable[[], QRect]) -> None:
         super().__init__(parent)
         self.setProperty("role", "toast")
         self._announcement = Announcement("", "success")
+        self._free_area = free_area
         self._picture = Picture("success")
         self._text = Paragraph()
         self._undo = Button(tr("Undo"), self._run_undo, "link")
@@ -46,9 +47,6 @@ class Toast(QFrame):
         self._announcement = announcement
         self._picture.display(announcement.tone)
         self._text.display(announcement.text)
-        self._text.ensurePolished()
-        width = self._text.fontMetrics().horizontalAdvance(announcement.text) + SMALL
-        self._text.setFixedWidth(min(width, _WIDEST_TEXT))
         self._undo.setVisible(announcement.undo is not None)
         self.setVisible(bool(announcement.text))
         self.raise_()
@@ -58,9 +56,17 @@ class Toast(QFrame):
             self._timer.stop()
 
     def place(self) -> None:
+        area = self._free_area()
+        self.ensurePolished()
+        self._text.setFixedWidth(0)
         self.adjustSize()
-        if area := self.parentWidget():
-            self.move((area.width() - self.width()) // 2, MEDIUM)
+        needed = self._text.fontMetrics().horizontalAdvance(self._text.text()) + SMALL
+        room = area.width() + SMALL - self.sizeHint().width()
+        self._text.setFixedWidth(max(_LEAST_TEXT_WIDTH, min(needed, room)))
+        height = self.heightForWidth(self.sizeHint().width())
+        self.setGeometry(
+            area.left() - SMALL, MEDIUM, self.sizeHint().width(), max(height, area.bottom() - SMALL)
+        )
 
     def _run_undo(self) -> None:
         self.hide()
