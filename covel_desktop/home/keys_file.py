@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Flaw, Problem
+from covel_desktop.contract.punctuation import old_line_ends
 from covel_desktop.home.files import HomeFile
 from covel_desktop.i18n import tr
 
@@ -39,6 +40,8 @@ def parse_keys(file: HomeFile) -> KeysFile:
     keys: dict[str, str] = {}
     for number, line in enumerate(file.text.split("\n"), start=1):
         name, value = _split(line)
+        if "\r" in line.strip(_BLANK):
+            problems.append(file.warning(old_line_ends(), number))
         if _KEY_NAME.fullmatch(name) and name.isupper():
             keys[name] = value
             if complaint := _complaint(name, value):

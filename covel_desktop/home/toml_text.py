@@ -7,7 +7,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.punctuation import full_width_advice
+from covel_desktop.contract.punctuation import full_width_advice, old_line_ends
 from covel_desktop.home.toml_statements import statements
 from covel_desktop.i18n import tr
 
@@ -34,6 +34,12 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def _advice(line: str) -> str:
+    if "\r" in line:
+        return old_line_ends()
+    if line.lstrip().startswith("```"):
+        return tr("Remove the ``` lines, which belong to the chat or page that it came from.")
+    if "\u00a0" in line:
+        return tr("It holds a no-break space, as text from a web page does. Type the space again.")
     if re.match(r"""\s*\[[^"'\]]*[^\x00-\x7f]""", line):
         return tr('Put a name that has Chinese in double quotes: [covel."name"].')
     return full_width_advice(line.partition("#")[0]) or tr("Check its quotes and brackets.")

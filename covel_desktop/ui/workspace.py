@@ -49,9 +49,10 @@ class Workspace(QObject):
     playground_requested = Signal(str)
     """With the key of the target to select."""
     purpose_requested = Signal(str)
-    window: QWidget
+    screens: QWidget
+    """What holds the pages."""
     finish_editing: Callable[[], bool]
-    """Saves what is being typed on the current screen. The window supplies both."""
+    """Saves what is being typed on the current screen. The window sets this and `screens`."""
 
     def __init__(self, folder: Path, builtin: "BuiltinModel | None" = None) -> None:
         super().__init__()
@@ -90,7 +91,7 @@ class Workspace(QObject):
     @property
     def front(self) -> QWidget:
         """The parent for a new dialog."""
-        return QApplication.activeModalWidget() or self.window
+        return QApplication.activeModalWidget() or self.screens.window()
 
     def change(
         self,

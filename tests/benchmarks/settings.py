@@ -5,13 +5,19 @@ python -m tests.benchmarks.settings      (needs a display)
 
 import asyncio
 import statistics
-import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
-from tests.benchmarks.stalls import act, application_loop, opened, scratch_home, timed, visible
+from tests.benchmarks.stalls import (
+    act,
+    application_loop,
+    opened,
+    scratch_home,
+    timed,
+    visible,
+    watching,
+)
 from tests.support.homes import CHAT, connection, table, write_home
 
 URL = "http://127.0.0.1:9/v1"
@@ -31,15 +37,12 @@ async def filter_frames():
     box, frames = visible("Search providers and models"), []
     for text in ("model-1234", "p17", "vendor/model-99", "nothing"):
         for key in [*text, *[Qt.Key.Key_Backspace] * len(text)]:
-            started = time.perf_counter()
-            QTest.keyClick(box, key)
-            QApplication.sendPostedEvents()
-            frames.append(1000 * (time.perf_counter() - started))
-            await asyncio.sleep(0.05)
+            with watching() as stalls:
+                QTest.keyClick(box, key)
+                await asyncio.sleep(0.08)
+            frames.append(1000 * max(stalls))
     middle, worst = statistics.median(frames), max(frames)
-    print(
-        f"  filter, {len(frames)} keys with painting   median {middle:.1f} ms; worst {worst:.1f} ms"
-    )
+    print(f"  filter: longest frame for each key, median {middle:.0f} ms; worst {worst:.0f} ms")
 
 
 def enter(text):

@@ -23,7 +23,7 @@ from covel_desktop.ui.workspace import Workspace
 @contextmanager
 def application_loop():
     sys.setswitchinterval(0.001)
-    application = QApplication([])
+    application = QApplication(["", "-style", "Fusion"])
     application.setQuitOnLastWindowClosed(False)
     prepare_style(application)
     collect_on_this_thread(application)
@@ -64,19 +64,26 @@ def click(button):
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
-@asynccontextmanager
-async def timed(label):
-    ticks = [time.perf_counter()]
+@contextmanager
+def watching():
+    """Afterwards, the list holds each gap between two turns of the event loop."""
+    ticks, stalls = [time.perf_counter()], []
     timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
-    yield
-    done = time.perf_counter()
-    await asyncio.sleep(1)
+    yield stalls
     timer.stop()
-    stall = max(later - earlier for earlier, later in pairwise(ticks))
-    took = done - ticks[0]
-    print(f"  {label:30} took {1000 * took:5.0f} ms; longest stall {1000 * stall:4.0f} ms")
+    stalls += [later - earlier for earlier, later in pairwise(ticks)]
+
+
+@asynccontextmanager
+async def timed(label):
+    with watching() as stalls:
+        started = time.perf_counter()
+        yield
+        took = time.perf_counter() - started
+        await asyncio.sleep(1)
+    print(f"  {label:30} took {1000 * took:5.0f} ms; longest stall {1000 * max(stalls):4.0f} ms")
 
 
 async def act(label, name, action=click):

@@ -51,6 +51,7 @@ SLIPS = [
     (TOML, 'provider = "ollama"', "provider = “ollama”"),
     (TOML, 'fallback = "story"', 'fallback ＝ "story”'),
     (TOML, 'model    = "qwen3:8b"', "model    = qwen3:8b"),
+    (TOML, 'fallback = "plugin"', 'fallback\u00a0= "plugin"'),
     (TOML, "[covel.intent]", "【covel.intent】"),
     (TOML, '["function_calling",', '["function_calling"，'),
     (TOML, 'reasoningEffort = "high"', 'reasoning_effort = "high"'),
@@ -89,7 +90,7 @@ def test_slip_is_reported_with_its_line_and_repaired(name, right, wrong, sample)
 
 
 def test_many_slips_at_once(sample):
-    for name, right, wrong in [*SLIPS[:2], *SLIPS[3:15], *SLIPS[17:23]]:
+    for name, right, wrong in [*SLIPS[:2], *SLIPS[3:16], *SLIPS[18:24]]:
         replace_in(sample / name, right, wrong)
     assert_clean(sample)
 

@@ -24,7 +24,7 @@ from covel_desktop.home.variables import substitute
 from covel_desktop.i18n import listing, sentences, tr
 
 _MOST_LINES_MENDED = 50
-_ASCII_SIGNS = str.maketrans("“”‘’＝，［］【】｛｝＃\u3000", "\"\"''=,[][]{}# ")
+_ASCII_SIGNS = str.maketrans("“”‘’＝，［］【】｛｝＃\u3000\u00a0", "\"\"''=,[][]{}#  ")
 _STRING_COMMENT_OR_CODE = re.compile(r"""("[^"”\n]*"|#.*)|([“"][^"“”\n]*[”"“])|(.)""")
 _BARE_NAME = re.compile(r"""^(\s*\[\s*covel\s*\.\s*)([^"'.\]\s][^"'.\]]*?)(?=\s*[.\]])""")
 _BARE_VALUE = re.compile(
@@ -77,6 +77,9 @@ def _with_syntax_mended(text: str, home: Home) -> tuple[str, list[str]]:
 
 
 def _mended_line(line: str) -> str:
+    if line.lstrip().startswith("```"):
+        return "# " + line
+
     def plain(piece: re.Match[str]) -> str:
         if piece[2]:
             return f'"{piece[2][1:-1]}"'

@@ -1,6 +1,7 @@
 """What differs between two versions of a home, as lines to show. No key is among them."""
 
 import json
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from enum import StrEnum
@@ -34,11 +35,18 @@ def describe_backup(backup: Backup, home: Home, masks: Masks) -> list[DiffLine]:
         after = {
             n: masks.hide(home.files[n].legible_text, home.keys.secrets) for n in backup.before
         }
-    lines = list(_differences(backup.before, after))
+    lines = [_with_model_name(line, home) for line in _differences(backup.before, after)]
     if backup.keys:
         lines.append(DiffLine(Sign.HEADING, tr("Keys (never copied or shown)")))
         lines += [DiffLine(Sign.SAME, variable) for variable in backup.keys]
     return lines
+
+
+def _with_model_name(line: DiffLine, home: Home) -> DiffLine:
+    ref = re.search(r'"modelRef": "([^"]+)"', line.text)
+    if ref is None or ref[1] not in home.models:
+        return line
+    return DiffLine(line.sign, line.text.replace(ref[1], home.hide_keys(home.models[ref[1]].label)))
 
 
 def _differences(before: Texts, after: Texts) -> Iterator[DiffLine]:

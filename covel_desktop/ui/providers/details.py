@@ -14,13 +14,14 @@ from covel_desktop.ui.widgets.labels import Badge, Line
 from covel_desktop.ui.widgets.layout import STRETCH, Card, Scroller, fill, row
 from covel_desktop.ui.widgets.model_words import number_text, url_preview
 from covel_desktop.ui.widgets.origin_banner import OriginBanner
+from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.widgets.protocol_picker import ProtocolPicker
-from covel_desktop.ui.workspace import Workspace
 
 
 class ProviderDetails(Scroller):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+    def __init__(self, page: Page) -> None:
+        super().__init__(parent=page)
+        workspace = page.workspace
         self._workspace = workspace
         self._provider = Provider("")
         self._title = Line(role="heading")

@@ -22,7 +22,7 @@ class ModelsCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(gap=SMALL)
         self._workspace = workspace
-        self._provider_id = ""
+        self._provider = Provider("")
         self._models: list[Model] = []
         self._can_edit = True
         self._limit = _FIRST_ROWS
@@ -49,7 +49,9 @@ class ModelsCard(Card):
     def display(
         self, provider: Provider, models: list[Model], *, is_another: bool, can_edit: bool
     ) -> None:
-        self._provider_id, self._models, self._can_edit = provider.id, models, can_edit
+        if provider is self._provider and models == self._models:
+            return
+        self._provider, self._models, self._can_edit = provider, models, can_edit
         has_both = 0 < len(provider.base_models) < len(provider.models)
         has_many = len(provider.models) > _MOST_WITHOUT_SEARCH
         if is_another or not has_both:
@@ -108,4 +110,4 @@ class ModelsCard(Card):
         from covel_desktop.ui.providers.add_dialogs import AddModelsDialog
 
         self._workspace.finish_editing()
-        AddModelsDialog(self._workspace, self._provider_id).open()
+        AddModelsDialog(self._workspace, self._provider.id).open()

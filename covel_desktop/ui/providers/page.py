@@ -1,10 +1,9 @@
 """The list of providers beside the selected one's details."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from covel_desktop.home.models import Model, Provider
+from covel_desktop.home.models import Provider
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.playground.targets import BUILTIN_KEY
@@ -36,14 +35,15 @@ class ProvidersPage(ListPage):
             ),
         )
         self._search = SearchInput(tr("Search providers and models"))
-        self._details = ProviderDetails(workspace)
-        self._rows: dict[str, ItemRow] = {}
+        self._details = ProviderDetails(self)
+        self._rows: list[tuple[ItemRow, str]] = []
+        """Each with all the words that find it."""
         self.lay_out(
             ItemList(tr("Providers")), self._search, self._details, notices=(self._welcome,)
         )
 
     def redraw(self) -> None:
-        self._rows = {p.id: self._row(p) for p in self.workspace.home.providers.values()}
+        self._rows = [(self._row(p), _words(p)) for p in self.workspace.home.providers.values()]
         super().redraw()
         self._add.setEnabled(self.can_edit)
         self._welcome.setVisible(self.workspace.home.is_empty)
@@ -55,17 +55,15 @@ class ProvidersPage(ListPage):
         return self._details.finish_editing()
 
     def rows(self) -> list[ItemRow]:
-        matches, providers = self._search.matcher(), self.workspace.home.providers
-        return [
-            row
-            for name, row in self._rows.items()
-            if name in providers
-            and (matches(name, row.label) or _matching(providers[name], matches))
-        ]
+        matches = self._search.matcher()
+        return [row for row, words in self._rows if matches(words)]
 
     def show_details(self, key: str, *, is_another: bool) -> None:
         provider, matches = self.workspace.home.providers[key], self._search.matcher()
-        models = provider.models if matches(key, provider.label) else _matching(provider, matches)
+        is_named = matches(key, provider.label)
+        models = [
+            model for model in provider.models if is_named or matches(model.model_id, model.name)
+        ]
         self._details.display(provider, models, is_another=is_another, can_edit=self.can_edit)
 
     def _row(self, provider: Provider) -> ItemRow:
@@ -123,5 +121,7 @@ class ProvidersPage(ListPage):
         choose_path(self, tr("Export providers"), write, pattern="JSON (*.json)", save_as=FILE_NAME)
 
 
-def _matching(provider: Provider, matches: Callable[..., bool]) -> list[Model]:
-    return [model for model in provider.models if matches(model.model_id, model.name)]
+def _words(provider: Provider) -> str:
+    return "\n".join(
+        [provider.id, provider.label, *(f"{m.model_id}\n{m.name}" for m in provider.models)]
+    )

@@ -34,7 +34,7 @@ class CapabilitiesCard(Card):
             self.body, row(title, self._overridden, STRETCH, self._reset, self._edit), self._summary
         )
 
-    def display(self, purpose: Purpose, can_edit: bool) -> None:
+    def display(self, purpose: Purpose, is_another: bool, can_edit: bool) -> None:
         self._name = purpose.name
         self._overridden.setVisible(bool(purpose.capabilities))
         self._reset.setVisible(can_edit and bool(purpose.capabilities))

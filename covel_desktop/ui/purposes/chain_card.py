@@ -33,7 +33,7 @@ class ChainCard(Card):
         fill(self.body, Label(tr("Where its requests go"), "strong"), self._hops, self._fallback)
         self._picker.activated.connect(self._save)
 
-    def display(self, purpose: Purpose) -> None:
+    def display(self, purpose: Purpose, is_another: bool, can_edit: bool) -> None:
         home = self._workspace.home
         self._name = purpose.name
         self.setVisible(purpose.model is not None)
@@ -56,7 +56,7 @@ class ChainCard(Card):
         if is_bad:
             entries.append((purpose.fallback or "", None))
         self._picker.offer(entries, None if is_bad else purpose.fallback or "")
-        self._picker.setEnabled(not home.toml.rejections)
+        self._picker.setEnabled(can_edit and not home.toml.rejections)
         self._fallback.setVisible(can_fall_back)
         bad = tr("The game cannot use this fallback: it is missing, of another kind, or a loop.")
         self._fallback.show_error(bad if is_bad else "")

@@ -1,31 +1,40 @@
-"""One purpose: its model, its chain, its capabilities and its generation settings."""
+"""One purpose: its model, its chain, its generation settings and its capabilities."""
+
+from collections.abc import Iterator
 
 from covel_desktop.ui.purposes.capabilities_card import CapabilitiesCard
 from covel_desktop.ui.purposes.chain_card import ChainCard
 from covel_desktop.ui.purposes.generation_card import GenerationCard
 from covel_desktop.ui.purposes.model_card import ModelCard
-from covel_desktop.ui.widgets.layout import Scroller, fill
-from covel_desktop.ui.workspace import Workspace
+from covel_desktop.ui.widgets.gradual import Gradual
+from covel_desktop.ui.widgets.layout import Scroller
+from covel_desktop.ui.widgets.page import Page
+
+_CARDS = (ModelCard, ChainCard, GenerationCard, CapabilitiesCard)
 
 
 class PurposeDetails(Scroller):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._model = ModelCard(workspace)
-        self._chain = ChainCard(workspace)
-        self._generation = GenerationCard(workspace)
-        self._capabilities = CapabilitiesCard(workspace)
-        fill(self.body, self._model, self._chain, self._generation, self._capabilities)
+    def __init__(self, page: Page) -> None:
+        super().__init__(parent=page)
+        self._workspace = page.workspace
+        self._cards: list[ModelCard | ChainCard | GenerationCard | CapabilitiesCard] = []
+        self._drawing = Gradual(self)
 
     def display(self, name: str, *, is_another: bool, can_edit: bool) -> None:
-        purpose = self._workspace.home.purpose(name)
         if is_another:
             self.verticalScrollBar().setValue(0)
-        self._model.display(purpose, is_another, can_edit)
-        self._chain.display(purpose)
-        self._generation.display(purpose, is_another, can_edit)
-        self._capabilities.display(purpose, can_edit)
+        for card in self._cards:
+            card.display(self._workspace.home.purpose(name), is_another, can_edit)
+        self._drawing.start(self._add_cards(name, can_edit))
 
     def finish_editing(self) -> bool:
-        return self._generation.finish_editing()
+        return all(
+            card.finish_editing() for card in self._cards if isinstance(card, GenerationCard)
+        )
+
+    def _add_cards(self, name: str, can_edit: bool) -> Iterator[None]:
+        for kind in _CARDS[len(self._cards) :]:
+            self._cards.append(card := kind(self._workspace))
+            self.body.addWidget(card)
+            card.display(self._workspace.home.purpose(name), True, can_edit)
+            yield

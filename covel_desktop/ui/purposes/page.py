@@ -29,7 +29,7 @@ class PurposesPage(ListPage):
         super().__init__(workspace, tr("Purposes"), summary, *actions, self._new)
         self._search = SearchInput(tr("Search purposes"))
         self._unassigned = Tick(tr("Unassigned only"))
-        self._details = PurposeDetails(workspace)
+        self._details = PurposeDetails(self)
         self._rows: list[ItemRow] = []
         self.lay_out(
             ItemList(tr("Purposes")), self._search, self._details, filters=(self._unassigned,)

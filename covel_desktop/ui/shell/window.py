@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
         workspace.playground_requested.connect(partial(self._open_page, "playground"))
         workspace.purpose_requested.connect(partial(self._open_page, "purposes"))
-        workspace.window, workspace.finish_editing = self, self._finish_editing
+        workspace.finish_editing = self._finish_editing
         self._build()
         # Polled: a file watcher loses a file that is replaced, and a folder that is not there yet.
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -77,7 +77,7 @@ class MainWindow(QMainWindow):
         if self._qt_words.load(f"qtbase_{current_language()}", qt_folder):
             self._application.installTranslator(self._qt_words)
         self._pages: dict[str, Page] = {}
-        self._stack = QStackedWidget()
+        workspace.screens = self._stack = QStackedWidget()
         self._sidebar = Sidebar(workspace.preferences.theme)
         self._sidebar.page_picked.connect(self._open_page)
         self._sidebar.theme_picked.connect(self._set_theme)

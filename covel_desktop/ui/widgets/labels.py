@@ -15,7 +15,7 @@ def plain_tooltip(text: str) -> str:
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the style sheet selects on."""
-    changed = widget.property(name) != value
+    changed = (widget.property(name) or None) != (value or None)
     widget.setProperty(name, value)
     if changed and widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
         widget.style().unpolish(widget)

@@ -68,8 +68,9 @@ class Card(QFrame):
 class Scroller(QScrollArea):
     """A column that scrolls up and down only."""
 
-    def __init__(self, *items: Item, gap: int = MEDIUM) -> None:
-        super().__init__()
+    def __init__(self, *items: Item, gap: int = MEDIUM, parent: QWidget | None = None) -> None:
+        """Give a large one its parent now: each change of parent styles all its content again."""
+        super().__init__(parent)
         content = QWidget()
         content.setObjectName("scrolled")
         self.body = column(*items, gap=gap)

@@ -1,7 +1,7 @@
 """A screen with a searchable list beside the details of what is selected."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import LARGE
@@ -28,14 +28,23 @@ class ListPage(Page):
         self._items = items
         self._search = search
         self._trouble = HomeBanner(self.workspace)
-        self._right = QStackedWidget()
-        self._right.addWidget(details)
-        nothing = EmptyState("search", tr("Nothing matches"), tr("Try another word."))
-        self._right.addWidget(Scroller(nothing))
+        self._right = details
+        self._nothing = Scroller(
+            EmptyState("search", tr("Nothing matches"), tr("Try another word."))
+        )
+        self._nothing.hide()
+        # The details follow a frame behind the list, so that typing stays smooth.
+        self._catch_up = QTimer(self, singleShot=True, interval=8)
+        self._catch_up.timeout.connect(self._show_selected)
         left = QWidget()
         left.setFixedWidth(224)
         column(search, *filters, items, on=left)
-        fill(self.body, self._trouble, *notices, (row(left, (self._right, 1), gap=LARGE), 1))
+        fill(
+            self.body,
+            self._trouble,
+            *notices,
+            (row(left, (details, 1), (self._nothing, 1), gap=LARGE), 1),
+        )
         search.textChanged.connect(self.refilter)
         items.currentRowChanged.connect(self._switch, Qt.ConnectionType.QueuedConnection)
 
@@ -51,7 +60,8 @@ class ListPage(Page):
         self._show_rows(self._shown)
 
     def refilter(self) -> None:
-        self._show_rows(self._shown)
+        self._items.display(self.rows(), self._shown)
+        self._catch_up.start()
 
     def select(self, key: str) -> None:
         self._search.clear()
@@ -67,7 +77,8 @@ class ListPage(Page):
 
     def _show_selected(self) -> None:
         key = self._items.selected()
-        self._right.setCurrentIndex(1 if key is None else 0)
+        self._right.setVisible(key is not None)
+        self._nothing.setVisible(key is None)
         if key is not None:
             is_another, self._shown = key != self._shown, key
             self.show_details(key, is_another=is_another)

@@ -12,7 +12,7 @@ from covel_desktop.ui.workspace import Workspace
 
 class Page(QWidget):
     def __init__(self, workspace: Workspace, title: str, summary: str, *actions: QWidget) -> None:
-        super().__init__()
+        super().__init__(workspace.screens)
         self.workspace = workspace
         self._heading = heading = column(Label(title, "title"), Line(summary, "muted"), gap=0)
         self.body = column(row((heading, 1), *actions), gap=MEDIUM, on=self)
