@@ -24,6 +24,7 @@ class Trials(QObject):
         self._workspace = workspace
         self._done: dict[Hashable, Status] = {}
         self._running: set[Hashable] = set()
+        workspace.home_changed.connect(self.changed)
 
     def test(self, model: Model) -> None:
         from covel_desktop.health.connections import subject_for
