@@ -51,6 +51,10 @@ def mark(message: str) -> str:
     return message
 
 
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def listing(items: list[str], most: int | None = None) -> str:
     shown = items if most is None or len(items) <= most else [*items[:most], "…"]
     return ("、" if _language == CHINESE else ", ").join(shown)

@@ -39,8 +39,13 @@ QT_LIBRARIES = {
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
-# For the tests against a real Secret Service, on a session bus of their own.
-TEST_TOOLS = {"dbus-run-session": "dbus", "gnome-keyring-daemon": "gnome-keyring"}
+# The tests use a real Secret Service on a session bus of their own, and run exported code.
+TEST_TOOLS = {
+    "dbus-run-session": "dbus",
+    "gnome-keyring-daemon": "gnome-keyring",
+    "node": "nodejs",
+    "curl": "curl",
+}
 
 
 def run(*command: object) -> None:

@@ -26,3 +26,10 @@ def standard_adapters() -> dict[str, Adapter]:
         protocols.ANTHROPIC_MESSAGES.id: AnthropicMessages(),
         protocols.GOOGLE_GEMINI.id: GoogleGemini(),
     }
+
+
+def evaluation_adapter(protocol: str) -> EvaluationAdapter:
+    """For a protocol that is known to be an evaluation one."""
+    adapter = standard_adapters()[protocol]
+    assert isinstance(adapter, EvaluationAdapter)
+    return adapter

@@ -16,7 +16,7 @@ from covel_desktop.contract.protocols import BUILTIN_TARGET
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway, Home, Reply
 from covel_desktop.i18n import listing, tr
-from covel_desktop.playground.question_sets import examples, open_set, read_set
+from covel_desktop.playground.question_sets import examples, open_request, read_request
 from covel_desktop.playground.readings import call_notes, read_answers
 
 _EXAMPLE = "example:"
@@ -54,9 +54,9 @@ async def _ask(
 
 def _request(source: str) -> EvaluationRequest:
     if source == "-":
-        return read_set(sys.stdin.buffer, tr("Standard input")).request
+        return read_request(sys.stdin.buffer, tr("Standard input"))
     if not source.startswith(_EXAMPLE):
-        return open_set(Path(source)).request
+        return open_request(Path(source))
     bundled = {_EXAMPLE + name: example for name, example in examples().items()}
     if source not in bundled:
         raise CovelError(

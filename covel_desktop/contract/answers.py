@@ -33,6 +33,15 @@ class ScoreAnswer(_Part):
 Answer = BooleanAnswer | ChoiceAnswer | ScoreAnswer
 
 
+def verdict(answer: Answer) -> str:
+    """What the answer comes to: its option, its level rounded half up, or true from one half."""
+    if isinstance(answer, ChoiceAnswer):
+        return answer.choice
+    if isinstance(answer, ScoreAnswer):
+        return str(int(answer.score + 0.5))
+    return "true" if answer.probability >= 0.5 else "false"
+
+
 class Usage(_Part):
     input_tokens: int = 0
     output_tokens: int = 0

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from pydantic_core import to_json
@@ -51,13 +52,14 @@ def _collect(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return flagged
 
 
+class _RepeatedName(Exception):
+    pass
+
+
 def _collect_unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = _collect(pairs)
-    if isinstance(members, ObjectWithRepeats):
-        raise JsonError(
-            tr("The name “{name}” appears twice in one JSON object.", name=members.repeated),
-            tr("Rename or remove one of them."),
-        )
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise _RepeatedName
     return members
 
 
@@ -75,6 +77,8 @@ def parse_json(text: str, *, allow_repeats: bool = False) -> Any:
         return (_TOLERANT if allow_repeats else _UNIQUE).decode(text)
     except json.JSONDecodeError as error:
         raise _explain(error) from None
+    except _RepeatedName:
+        raise _first_repeat(text) from None
     except RecursionError:
         raise JsonError(tr("The JSON is nested too deeply.")) from None
     except ValueError:
@@ -90,6 +94,20 @@ def _explain(error: json.JSONDecodeError) -> JsonError:
         "Not valid JSON at line {line}, column {column}.", line=error.lineno, column=error.colno
     )
     return JsonError(cause, advice, error.pos)
+
+
+def _first_repeat(text: str) -> JsonError:
+    seen: set[Place] = set()
+    for place, line, offset, is_name in _members(text):
+        if is_name and place in seen:
+            cause = tr(
+                "Line {line}: {text}",
+                line=line,
+                text=tr("The name “{name}” appears twice in one JSON object.", name=place[-1]),
+            )
+            return JsonError(cause, tr("Rename or remove one of them."), offset)
+        seen.add(place)
+    raise AssertionError
 
 
 def compact_json(value: Any) -> str:
@@ -112,9 +130,17 @@ def as_text(value: Any) -> str:
 def json_lines(text: str) -> dict[Place, int]:
     """The line on which each member of a valid JSON text starts."""
     lines: dict[Place, int] = {}
+    for place, line, _, _ in _members(text):
+        lines.setdefault(place, line)
+    return lines
+
+
+def _members(text: str) -> Iterator[tuple[Place, int, int, bool]]:
+    """For each name and value: its place, line and offset, and whether it is a name."""
     place: list[str | int] = []
     line, expects_name = 1, False
-    for token in _TOKEN.findall(text):
+    for found in _TOKEN.finditer(text):
+        token = found[0]
         if token == "\n":
             line += 1
         elif token in "]}":
@@ -126,8 +152,7 @@ def json_lines(text: str) -> dict[Place, int]:
         else:
             if expects_name:
                 place[-1] = json.loads(token)
-            lines.setdefault(tuple(place), line)
+            yield tuple(place), line, found.start(), expects_name
             expects_name = token == "{"
             if token in "[{":
                 place.append("" if expects_name else 0)
-    return lines

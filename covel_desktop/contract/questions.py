@@ -26,7 +26,8 @@ MAX_NESTING = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def _check_json(value: Any, depth: int = 0) -> None:
+def check_json(value: Any, depth: int = 0) -> None:
+    """Raises `ValueError`, with a translated reason."""
     if isinstance(value, str):
         if not value.isascii() and _SURROGATE.search(value):
             raise ValueError(tr("This holds a broken Unicode character."))
@@ -36,7 +37,7 @@ def _check_json(value: Any, depth: int = 0) -> None:
         if isinstance(value, dict) and not all(isinstance(name, str) for name in value):
             raise ValueError(tr("This holds something that JSON cannot express."))
         for member in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_json(member, depth + 1)
+            check_json(member, depth + 1)
     elif not (value is None or isinstance(value, int) or _is_finite_float(value)):
         raise ValueError(tr("This holds something that JSON cannot express."))
 
@@ -48,14 +49,14 @@ def _is_finite_float(value: Any) -> bool:
 def _check_value(value: Any) -> Any:
     if isinstance(value, int | float):
         raise ValueError(tr("This cannot be a bare number, true or false. Put it in quotes."))
-    _check_json(value)
+    check_json(value)
     return value
 
 
 def _check_name(name: str) -> str:
     if not name:
         raise ValueError(tr("A name is needed."))
-    _check_json(name)
+    check_json(name)
     return name
 
 

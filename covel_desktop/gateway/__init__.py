@@ -13,7 +13,7 @@ from covel_desktop.contract.answers import (
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.gateway.call import Reply
 from covel_desktop.gateway.gateway import Gateway
-from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, SentRequest
+from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, ReceivedResponse, SentRequest
 from covel_desktop.gateway.limits import Limits
 from covel_desktop.home.snapshot import Home
 
@@ -30,6 +30,7 @@ __all__ = [
     "Home",
     "Hooks",
     "Limits",
+    "ReceivedResponse",
     "Reply",
     "ScoreAnswer",
     "SentRequest",

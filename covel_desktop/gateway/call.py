@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from covel_desktop.contract.errors import Code, CovelError, Kind, Outcome
 from covel_desktop.contract.notes import Note
 from covel_desktop.gateway.failures import ProviderFailure
-from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, SentRequest
+from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, ReceivedResponse, SentRequest
 from covel_desktop.gateway.limits import Limits
 from covel_desktop.i18n import sentences, tr
 
@@ -26,6 +26,7 @@ class Prepared(Generic[Result]):
     send: Callable[[KeepAlive], Awaitable[tuple[Result, list[Note]]]]
     sent: Callable[[], SentRequest] | None = None
     """None when nothing leaves this computer."""
+    received: Callable[[], ReceivedResponse | None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class Call(Generic[Result]):
         self._attempts.append(attempt)
         self._tell(lambda hooks: hooks.attempt_started(attempt))
         started = time.perf_counter()
-        outcome, failure = Outcome.FAILED, None
+        outcome, failure, prepared = Outcome.FAILED, None, None
         try:
             prepared = candidate.prepare()
             if sent := prepared.sent:
@@ -145,6 +146,8 @@ class Call(Generic[Result]):
             raise
         finally:
             end = AttemptEnd(outcome, time.perf_counter() - started, failure)
+            if self._hooks and prepared and (response := prepared.received()):
+                self._tell(lambda hooks: hooks.response_received(attempt, response))
             self._tell(lambda hooks: hooks.attempt_ended(attempt, end))
 
     def _tell(self, notify: Callable[[Hooks], None]) -> None:

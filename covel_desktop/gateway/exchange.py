@@ -1,6 +1,7 @@
 """One request to one model, and the reading of its reply."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import lru_cache
@@ -15,7 +16,7 @@ from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
 from covel_desktop.contract.redaction import hide_keys, hide_quoted_key
 from covel_desktop.gateway import failures
 from covel_desktop.gateway.failures import ProviderFailure
-from covel_desktop.gateway.hooks import SentRequest
+from covel_desktop.gateway.hooks import ReceivedResponse, SentRequest
 from covel_desktop.home.models import Model
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
@@ -24,7 +25,9 @@ from covel_desktop.network.transport import COMMON_HEADERS, CONNECT_SECONDS
 
 MAX_REPLY_BYTES = 256 * 2**20
 _MAX_ERROR_BYTES = 2**20
+_MAX_SHOWN_BYTES = 4 * 2**20
 _ERROR_BODY_SECONDS = 2
+_PRIVATE_HEADER = re.compile("cookie|authorization|api-?key|secret|(auth|access)-token")
 _HEADERS = COMMON_HEADERS | {"content-type": "application/json"}
 _TIMEOUTS = {"timeout": {"connect": CONNECT_SECONDS}}
 
@@ -49,6 +52,8 @@ class Exchange:
         self._model = model
         self._key = key
         self._key_header = wire.key_header
+        self._response: httpx.Response | None = None
+        self._content = bytearray()
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
         self._request = httpx.Request(
             "GET" if wire.body is None else "POST",
@@ -74,6 +79,21 @@ class Exchange:
         body = self._home.hide_keys(request.content.decode()).encode()
         return SentRequest(request.method, hide(str(request.url)), headers, body)
 
+    def received(self) -> ReceivedResponse | None:
+        if (response := self._response) is None:
+            return None
+        headers = {
+            n: self.redact(v) for n, v in response.headers.items() if not _PRIVATE_HEADER.search(n)
+        }
+        text = self._content[:_MAX_SHOWN_BYTES].decode(errors="replace")
+        # A refusal may quote part of the key, or of an address that holds one.
+        is_answer = response.is_success and '"error"' not in text
+        return ReceivedResponse(
+            response.status_code,
+            headers,
+            self._home.hide_keys(text) if is_answer else self.redact(text),
+        )
+
     def redact(self, text: str) -> str:
         return hide_quoted_key(self._home.hide_secrets(text), self._key)
 
@@ -85,10 +105,9 @@ class Exchange:
 
     async def read_json(self) -> Any:
         async with self.open() as response:
-            content = await _read(response, MAX_REPLY_BYTES)
-        if len(content) > MAX_REPLY_BYTES:
+            text = await self._read(response, MAX_REPLY_BYTES)
+        if len(self._content) > MAX_REPLY_BYTES:
             raise failures.unreadable_reply(self.provider, is_web_page=False)
-        text = content.decode("utf-8-sig", errors="replace")
         try:
             # A server that echoes the key must not get it into a result or an export.
             body = parse_json(hide_keys(text, [self._key or ""]), allow_repeats=True)
@@ -105,9 +124,10 @@ class Exchange:
             response = await self._transport.handle_async_request(self._request)
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
+        self._response = response
         try:
             if not response.is_success:
-                raise self.failure(response, await error_body(response))
+                raise self.failure(response, await self.error_body(response))
             yield response
         except httpx.DecodingError:
             raise failures.unreadable_reply(self.provider, is_web_page=False) from None
@@ -137,26 +157,23 @@ class Exchange:
         failure.retriable = why.refused_or_dropped
         return failure
 
+    async def _read(self, response: httpx.Response, limit: int) -> str:
+        """The body, or a little more than the limit."""
+        async with aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
+            async for chunk in chunks:
+                self._content += chunk
+                if len(self._content) > limit:
+                    break
+        return self._content.decode("utf-8-sig", errors="replace")
 
-async def _read(response: httpx.Response, limit: int) -> bytearray:
-    """The body, or a little more than the limit."""
-    content = bytearray()
-    async with aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
-        async for chunk in chunks:
-            content += chunk
-            if len(content) > limit:
-                break
-    return content
-
-
-async def error_body(response: httpx.Response) -> Any:
-    """JSON, else text. The status alone decides the failure, so a broken body is just empty."""
-    try:
-        async with asyncio.timeout(_ERROR_BODY_SECONDS):
-            text = (await _read(response, _MAX_ERROR_BYTES)).decode("utf-8-sig", errors="replace")
-    except (httpx.HTTPError, TimeoutError):
-        return ""
-    try:
-        return parse_json(text, allow_repeats=True)
-    except JsonError:
-        return text
+    async def error_body(self, response: httpx.Response) -> Any:
+        """JSON, else text. The status alone decides the failure, so a broken body is just empty."""
+        try:
+            async with asyncio.timeout(_ERROR_BODY_SECONDS):
+                text = await self._read(response, _MAX_ERROR_BYTES)
+        except (httpx.HTTPError, TimeoutError):
+            return ""
+        try:
+            return parse_json(text, allow_repeats=True)
+        except JsonError:
+            return text

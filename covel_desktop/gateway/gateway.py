@@ -1,7 +1,7 @@
 """The one way through which every question reaches a model."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
@@ -70,10 +70,23 @@ class Gateway:
     ) -> Reply[EvaluationResult]:
         """Ask a purpose (or preset ID), or exactly one `model`. Cancel the task to cancel it."""
         request = parse_request({"state": state, "questions": questions})
+        return await self.ask(request, purpose, model, fallback=fallback, timeout=timeout)
+
+    async def ask(
+        self,
+        request: EvaluationRequest,
+        purpose: str | None,
+        model: str | None,
+        *,
+        fallback: bool,
+        timeout: float | None = None,
+        hooks: Sequence[Hooks] = (),
+    ) -> Reply[EvaluationResult]:
+        """`evaluate`, for a request that has been checked, with more hooks for this call alone."""
         if model == BUILTIN_TARGET and purpose is None:
-            return await self._ask_builtin(request, timeout)
+            return await self._ask_builtin(request, timeout, hooks)
         chain = self._route(purpose, model, fallback, EVALUATION)
-        return await self._call(chain, prepare_evaluation(request), self._limits, timeout)
+        return await self._call(chain, prepare_evaluation(request), self._limits, timeout, hooks)
 
     async def generate_text(
         self,
@@ -132,7 +145,12 @@ class Gateway:
         return [Hop(model)]
 
     async def _call(
-        self, chain: list[Hop], prepare: Prepare[Result], limits: Limits, timeout: float | None
+        self,
+        chain: list[Hop],
+        prepare: Prepare[Result],
+        limits: Limits,
+        timeout: float | None,
+        hooks: Sequence[Hooks] = (),
     ) -> Reply[Result]:
         # One snapshot for the whole call, so that a key and an address always belong together.
         home = self.home
@@ -157,10 +175,10 @@ class Gateway:
             for hop in chain
         ]
         seconds = limits.seconds if timeout is None else timeout
-        return await Call[Result](limits, self.hooks, seconds).run(candidates)
+        return await Call[Result](limits, [*self.hooks, *hooks], seconds).run(candidates)
 
     async def _ask_builtin(
-        self, request: EvaluationRequest, timeout: float | None
+        self, request: EvaluationRequest, timeout: float | None, hooks: Sequence[Hooks]
     ) -> Reply[EvaluationResult]:
         async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
             result = await self.builtin.evaluate(request)
@@ -169,4 +187,6 @@ class Gateway:
         name = self.builtin.folder.manifest.repository
         candidate = Candidate(None, BUILTIN_TARGET, name, None, lambda: Prepared(send))
         # The game's time budget is for providers; a slow computer may need longer.
-        return await Call[EvaluationResult](self._limits, self.hooks, timeout).run([candidate])
+        return await Call[EvaluationResult](self._limits, [*self.hooks, *hooks], timeout).run(
+            [candidate]
+        )

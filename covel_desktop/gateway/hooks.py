@@ -27,6 +27,14 @@ class SentRequest:
 
 
 @dataclass(frozen=True)
+class ReceivedResponse:
+    status: int
+    headers: Mapping[str, str]
+    body: str
+    """As far as it arrived. Empty for a stream."""
+
+
+@dataclass(frozen=True)
 class AttemptEnd:
     outcome: Outcome
     seconds: float
@@ -40,6 +48,9 @@ class Hooks:
         pass
 
     def request_sent(self, attempt: Attempt, request: SentRequest) -> None:
+        pass
+
+    def response_received(self, attempt: Attempt, response: ReceivedResponse) -> None:
         pass
 
     def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:

@@ -41,9 +41,12 @@ def prepare_evaluation(request: EvaluationRequest) -> Prepare[EvaluationResult]:
                 if error.kind is Kind.NOT_FOUND:
                     error.advice = sentences(error.advice, adapter.not_found_advice())
                 raise
-            return result, list(adapter.notes(endpoint, request, result))
+            return result, [
+                *adapter.game_risks(endpoint, request),
+                *adapter.notes(endpoint, request, result),
+            ]
 
-        return Prepared(send, exchange.sent)
+        return Prepared(send, exchange.sent, exchange.received)
 
     return prepare
 
@@ -62,7 +65,7 @@ def prepare_text(prompt: str, max_tokens: int, enough: float = math.inf) -> Prep
         async def send(keep_alive: KeepAlive) -> tuple[TextResult, list[Note]]:
             return await read_text(exchange, adapter, model.model_id, keep_alive, enough), []
 
-        return Prepared(send, exchange.sent)
+        return Prepared(send, exchange.sent, exchange.received)
 
     return prepare
 
@@ -75,7 +78,7 @@ def prepare_embedding(text: str) -> Prepare[Embedding]:
         async def send(_: KeepAlive) -> tuple[Embedding, list[Note]]:
             return decode_embedding(await exchange.read_object()), []
 
-        return Prepared(send, exchange.sent)
+        return Prepared(send, exchange.sent, exchange.received)
 
     return prepare
 

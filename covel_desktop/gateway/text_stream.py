@@ -14,7 +14,7 @@ from covel_desktop.contract.answers import TextResult, Usage
 from covel_desktop.contract.jsontext import JsonError, parse_json
 from covel_desktop.gateway import failures
 from covel_desktop.gateway.call import KeepAlive
-from covel_desktop.gateway.exchange import Exchange, error_body
+from covel_desktop.gateway.exchange import Exchange
 from covel_desktop.gateway.failures import ProviderFailure
 
 
@@ -78,7 +78,7 @@ async def _read_events(
 ) -> None:
     content_type = response.headers.get("content-type", "")
     if "text/event-stream" not in content_type:
-        if member(body := await error_body(response), "error"):
+        if member(body := await exchange.error_body(response), "error"):
             raise exchange.failure(response, body)
         raise failures.unreadable_reply(exchange.provider, "html" in content_type)
     async with aclosing(EventSource(response).aiter_sse()) as events:

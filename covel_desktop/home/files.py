@@ -68,5 +68,11 @@ def read_file(folder: Path, name: str) -> HomeFile:
     return HomeFile(name, content)
 
 
+def refuse_own_file(folder: Path, path: Path) -> None:
+    """Before saving something else under a name that the user chose."""
+    if os.path.realpath(path) in {os.path.realpath(folder / name) for name in FILE_NAMES}:
+        raise CovelError(tr("That is one of Covel's own files. Choose another name."))
+
+
 def read_files(folder: Path) -> dict[str, HomeFile]:
     return {name: read_file(folder, name) for name in FILE_NAMES}

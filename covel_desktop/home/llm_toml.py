@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
+from covel_desktop.contract.javascript import javascript_order
 from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
@@ -17,7 +18,6 @@ from covel_desktop.home.toml_text import TomlError, parse_toml
 from covel_desktop.home.variables import Substitution, substitute
 from covel_desktop.i18n import sentences, tr
 
-_ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 # tomlkit is slow, and most changes to a home leave this file alone.
 _parse_unchanged = lru_cache(maxsize=2)(parse_toml)
 
@@ -60,7 +60,8 @@ def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
 
     purposes: dict[str, TomlPurpose] = {}
     faults: list[tuple[str, int | None, str | None]] = []
-    for name in sorted(tables, key=_javascript_order):
+    # Order matters: the first purpose of a tag stands in for others.
+    for name in sorted(tables, key=javascript_order):
         try:
             purposes[name] = replace(validate_purpose(tables[name]), written=tables[name])
         except ValidationError as error:
@@ -80,11 +81,6 @@ def _undefined(name: str) -> str:
         "write the value itself.",
         name=name,
     )
-
-
-def _javascript_order(name: str) -> tuple[int, int]:
-    """JavaScript puts all-digit keys first, and the first purpose of a tag stands in for others."""
-    return (0, int(name)) if _ARRAY_INDEX.fullmatch(name) else (1, 0)
 
 
 def default_story(variables: Mapping[str, str]) -> TomlPurpose:

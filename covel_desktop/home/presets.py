@@ -19,6 +19,8 @@ class Preset:
     evaluation_protocol: str | None = None
     evaluation_model: str | None = None
     """An example to show; never chosen for the user."""
+    input_price: float | None = None
+    """Dollars for a million tokens, where the provider has only one price."""
 
     @property
     def label(self) -> str:

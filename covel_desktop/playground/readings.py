@@ -1,5 +1,6 @@
 """A reply as people read it. The window's charts and the command line's bars both draw this."""
 
+import math
 from dataclasses import dataclass
 
 from covel_desktop.contract.answers import (
@@ -8,6 +9,7 @@ from covel_desktop.contract.answers import (
     ChoiceAnswer,
     EvaluationResult,
     ScoreAnswer,
+    verdict,
 )
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.notes import Note
@@ -18,6 +20,7 @@ from covel_desktop.contract.questions import (
     QuestionType,
 )
 from covel_desktop.gateway.call import Reply
+from covel_desktop.gateway.costs import Cost
 from covel_desktop.i18n import mark, sentences, tr, tr_count
 
 TYPE_LABELS: dict[QuestionType, str] = {
@@ -63,6 +66,16 @@ def duration(seconds: float) -> str:
     if seconds < 1:
         return tr("{number:.0f} ms", number=seconds * 1000)
     return tr("{number:.1f} s", number=seconds)
+
+
+def cost_text(cost: Cost | None) -> str:
+    if cost is None:
+        return tr("cost unknown")
+    if cost.dollars == 0 and not cost.is_estimate:
+        return tr("no cost")
+    decimals = 2 - math.floor(math.log10(cost.dollars)) if 0 < cost.dollars < 1 else 2
+    dollars = f"{cost.dollars:.{min(decimals, 12)}f}".rstrip("0").removesuffix(".")
+    return tr("about ${dollars} (estimate)", dollars=dollars) if cost.is_estimate else f"${dollars}"
 
 
 def score_text(score: float) -> str:
@@ -111,32 +124,32 @@ def call_notes(reply: Reply[EvaluationResult]) -> list[Note]:
 
 
 def read_answers(request: EvaluationRequest, reply: Reply[EvaluationResult]) -> list[Reading]:
-    notes: dict[str | None, list[Note]] = {}
-    for note in reply.notes:
-        notes.setdefault(note.question, []).append(note)
-    readings = []
-    for name, question in request.questions.items():
-        answer = reply.result.answers[name]
-        bars = _bars(question, answer)
-        readings.append(
-            Reading(
-                name,
-                "" if question.instructions is None else as_text(question.instructions),
-                answer,
-                _headline(answer, bars),
-                bars,
-                reply.result.confidence(name),
-                [*_oddities(name, answer), *notes.get(name, [])],
-            )
-        )
-    return readings
+    return [read_answer(name, request, reply) for name in request.questions]
+
+
+def read_answer(name: str, request: EvaluationRequest, reply: Reply[EvaluationResult]) -> Reading:
+    question, answer = request.questions[name], reply.result.answers[name]
+    bars = _bars(question, answer)
+    return Reading(
+        name,
+        "" if question.instructions is None else as_text(question.instructions),
+        answer,
+        _headline(answer, bars),
+        bars,
+        reply.result.confidence(name),
+        answer_notes(name, reply),
+    )
+
+
+def answer_notes(name: str, reply: Reply[EvaluationResult]) -> list[Note]:
+    given = [note for note in reply.notes if note.question == name]
+    return [*_oddities(name, reply.result.answers[name]), *given]
 
 
 def _bars(question: Question, answer: Answer) -> list[Bar]:
     if isinstance(question, BooleanQuestion) or isinstance(answer, BooleanAnswer):
         return []
-    # A score counts as its level rounded half up.
-    chosen = answer.choice if isinstance(answer, ChoiceAnswer) else str(int(answer.score + 0.5))
+    chosen = verdict(answer)
     given = answer.probabilities or {}
     bars = [
         Bar(key, "" if text is None else as_text(text), given.get(key), key == chosen)
@@ -149,7 +162,7 @@ def _bars(question: Question, answer: Answer) -> list[Bar]:
 
 def _headline(answer: Answer, bars: list[Bar]) -> str:
     if isinstance(answer, BooleanAnswer):
-        return tr("Yes") if answer.probability >= 0.5 else tr("No")
+        return tr("Yes") if verdict(answer) == "true" else tr("No")
     if isinstance(answer, ScoreAnswer):
         return tr(
             "{score:g} on a scale of 0–{top}", score=round(answer.score, 2), top=len(bars) - 1

@@ -6,17 +6,19 @@ from pathlib import Path
 _TEMPORARY_SUFFIX = ".covel-desktop-tmp"
 
 
-def stage(path: Path, content: bytes) -> Path:
+def stage(path: Path, content: bytes, *, is_private: bool = True) -> Path:
     """Write the content beside its destination, ready to be renamed into place."""
     # Following a symlink first keeps it a symlink.
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}{_TEMPORARY_SUFFIX}")
     try:
-        with open(temporary, "xb", opener=_private) as file:
+        with open(temporary, "xb", opener=_private if is_private else None) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        if not is_private and target.exists():
+            temporary.chmod(target.stat().st_mode)
     except BaseException:
         if temporary.exists():
             temporary.unlink()
@@ -35,8 +37,9 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    temporary = stage(path, content)
+def write_atomically(path: Path, content: bytes, *, is_private: bool = True) -> None:
+    """A file that is the user's to share gets the usual mode, or keeps the one that it has."""
+    temporary = stage(path, content, is_private=is_private)
     try:
         temporary.replace(path.resolve())
     finally:

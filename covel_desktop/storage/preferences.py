@@ -1,9 +1,9 @@
 """The user's choices about the app itself."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from covel_desktop.contract.shapes import TEXT, fields, one_of, validator
+from covel_desktop.contract.shapes import TEXT, fields, list_of, one_of, validator
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
 
@@ -16,6 +16,8 @@ _validate = validator(
             "language": TEXT,
             "theme": one_of("system", "light", "dark"),
             "game_program": TEXT,
+            "recent_sets": list_of(TEXT),
+            "keeps_history": one_of(True, False),
         },
     )
 )
@@ -28,6 +30,8 @@ class Preferences:
     """Empty follows the game, else the system."""
     theme: str = "system"
     game_program: str = ""
+    recent_sets: list[str] = field(default_factory=list)
+    keeps_history: bool = True
 
     @staticmethod
     def load() -> "Preferences":

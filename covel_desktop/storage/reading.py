@@ -1,9 +1,11 @@
 """Reading a file that the user supplies, within a limit."""
 
+from pathlib import Path
 from typing import BinaryIO
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
+from covel_desktop.storage.failures import cannot_read
 
 MAX_MEGABYTES = 16
 
@@ -17,6 +19,14 @@ def read_within_limit(file: BinaryIO) -> bytes:
     if len(content) > limit:
         raise CovelError(tr("It is larger than {limit} MB.", limit=MAX_MEGABYTES))
     return content
+
+
+def read_text_file(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode_text(read_within_limit(file))
+    except OSError as error:
+        raise cannot_read(path, error) from None
 
 
 def decode_text(content: bytes) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtGui import QInputMethodEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from covel_desktop.ui.widgets.gradual import Gradual
 
+PATIENCE_SECONDS = 20
 LEFT = Qt.MouseButton.LeftButton
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -57,7 +58,7 @@ class Person:
         await asyncio.sleep(0.005)
 
     async def until(self, condition):
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             while not condition():
                 await asyncio.sleep(0.01)
         await self.settle()
@@ -83,6 +84,22 @@ class Person:
         await self.until(field.hasFocus)
         field.selectAll()
         self.bot.keyClick(field, Qt.Key.Key_Delete)
+        await self.write(text)
+
+    async def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.front.activateWindow()
+        await self.until(self.front.isActiveWindow)
+        self.bot.keyClick(QApplication.focusWidget() or self.front, key, modifier)
+        await self.settle()
+
+    async def keys(self, *chords):
+        for chord in chords:
+            combination = QKeySequence(chord)[0]
+            await self.press(combination.key(), combination.keyboardModifiers())
+
+    async def write(self, text):
+        """Wherever the caret is."""
+        field = QApplication.focusWidget()
         if text.isascii() and text.isprintable():
             self.bot.keyClicks(field, text)
         else:
@@ -91,11 +108,12 @@ class Person:
             QApplication.sendEvent(field, composed)
         await self.settle()
 
-    async def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
-        self.front.activateWindow()
-        await self.until(self.front.isActiveWindow)
-        self.bot.keyClick(QApplication.focusWidget() or self.front, key, modifier)
-        await self.settle()
+    async def paste(self, text):
+        QApplication.clipboard().setText(text)
+        await self.keys("Ctrl+V")
+
+    def texts(self, name):
+        return [one.text() for one in self.visible(QWidget) if one.accessibleName() == name]
 
     async def run(self):
         await self.press(Qt.Key.Key_Return, CONTROL)
@@ -115,10 +133,10 @@ class Person:
         self.bot.keyClick(picker.view(), Qt.Key.Key_Return)
         await self.settle()
 
-    async def choose_from_menu(self, button, label):
-        await self.click(button)
+    async def choose_from_menu(self, button, label, index=0):
+        await self.click(button, index)
         menu = QApplication.activePopupWidget()
-        action = next(action for action in menu.actions() if action.text() == label)
+        action = next(one for one in menu.actions() if one.text().partition("\t")[0] == label)
         self.bot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         await self.settle()
 

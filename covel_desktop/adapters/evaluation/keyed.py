@@ -6,7 +6,7 @@ from typing import Any
 from covel_desktop.adapters.evaluation.checks import WireAnswers
 from covel_desktop.adapters.wire import wrong_answer
 from covel_desktop.contract.jsontext import ObjectWithRepeats
-from covel_desktop.contract.notes import Note
+from covel_desktop.contract.notes import Gap, Note
 from covel_desktop.contract.questions import (
     BooleanQuestion,
     EvaluationRequest,
@@ -63,11 +63,26 @@ def distribution_entries(distribution: Any, question: Question) -> list[tuple[An
 def null_notes(request: EvaluationRequest) -> Iterator[Note]:
     """The game forwards the nulls that `encode_request` replaces or leaves out."""
     if request.state is None:
-        yield Note(tr("This may fail in the game, which sends a null state as it is. Use text."))
+        yield Note(
+            tr("This may fail in the game, which sends a null state as it is. Use text."),
+            gap=Gap.NULL_STATE,
+        )
     for name, question in request.questions.items():
         if isinstance(question, ScoreQuestion) and None in question.criteria:
-            yield Note(tr("This may fail in the game: give every level a description."), name)
+            yield Note(
+                tr("This may fail in the game: give every level a description."),
+                name,
+                gap=Gap.NULL_LEVEL,
+            )
         if isinstance(question, BooleanQuestion) and None in (question.criteria or {}).values():
-            yield Note(tr("This may fail in the game: fill in or remove the null criterion."), name)
+            yield Note(
+                tr("This may fail in the game: fill in or remove the null criterion."),
+                name,
+                gap=Gap.NULL_CRITERION,
+            )
         if question.instructions is None:
-            yield Note(tr("This may fail in the game: write instructions for it."), name)
+            yield Note(
+                tr("This may fail in the game: write instructions for it."),
+                name,
+                gap=Gap.NO_INSTRUCTIONS,
+            )

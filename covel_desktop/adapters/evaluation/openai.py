@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from covel_desktop.adapters.evaluation import checks
-from covel_desktop.adapters.evaluation.base import EvaluationAdapter
+from covel_desktop.adapters.evaluation.base import Capacity, EvaluationAdapter
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number, wrong_answer
 from covel_desktop.contract.answers import EvaluationResult
 from covel_desktop.contract.jsontext import as_text
@@ -21,6 +21,8 @@ from covel_desktop.i18n import tr
 
 
 class OpenAIDecisions(EvaluationAdapter):
+    capacity = Capacity("gpt-6-luna", 922_000, 922_000, questions=400)
+
     def encode(self, endpoint: Endpoint, request: EvaluationRequest) -> WireRequest:
         body = {
             "model": endpoint.model,

@@ -31,8 +31,10 @@ class TypeSafeSystemOne(EvaluationAdapter):
             endpoint, request.questions, body, given, _DIALECT, self.vendor
         )
 
+    def game_risks(self, endpoint: Endpoint, request: EvaluationRequest) -> Iterator[Note]:
+        return keyed.null_notes(request)
+
     def notes(
         self, endpoint: Endpoint, request: EvaluationRequest, result: EvaluationResult
     ) -> Iterator[Note]:
-        yield from keyed.null_notes(request)
         yield from checks.missing_distribution_notes(result)

@@ -54,10 +54,12 @@ class VercelEvaluation(EvaluationAdapter):
             provider_metadata=_metadata(body),
         )
 
+    def game_risks(self, endpoint: Endpoint, request: EvaluationRequest) -> Iterator[Note]:
+        return keyed.null_notes(request)
+
     def notes(
         self, endpoint: Endpoint, request: EvaluationRequest, result: EvaluationResult
     ) -> Iterator[Note]:
-        yield from keyed.null_notes(request)
         warnings = member(result.provider_metadata, "vercel", "warnings")
         for warning in warnings if isinstance(warnings, list) else ():
             fields = ("message", "feature", "setting", "details")

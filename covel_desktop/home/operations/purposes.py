@@ -20,9 +20,9 @@ from covel_desktop.i18n import listing, sentences, tr
 _BY_PURPOSE = (BINDINGS, PARAMETERS, CAPABILITIES)
 
 
-def create_purpose(typed_name: str, model: TomlModel) -> Operation:
+def create_purpose(typed_name: str, model: TomlModel, *, may_be_bound: bool = False) -> Operation:
     def apply(edit: Edit) -> None:
-        name = _new_name(edit, typed_name)
+        name = _checked_name(typed_name) if may_be_bound else _new_name(edit, typed_name)
         edit.toml.add_table(("covel", name), new_fields(edit, name, model))
 
     return Operation(tr("Created “{purpose}”", purpose=typed_name.strip()), apply)

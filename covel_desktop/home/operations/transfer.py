@@ -14,7 +14,7 @@ from covel_desktop.contract.protocols import is_valid_protocol
 from covel_desktop.contract.redaction import mask_secrets
 from covel_desktop.home.capabilities import EFFORTS
 from covel_desktop.home.editing import Edit, Operation
-from covel_desktop.home.files import FILE_NAMES
+from covel_desktop.home.files import refuse_own_file
 from covel_desktop.home.models import Source
 from covel_desktop.home.operations.bindings import unbind_models
 from covel_desktop.home.operations.connections import connections
@@ -51,12 +51,11 @@ def export_providers(home: Home, path: Path) -> str:
     if not usable:
         raise CovelError(tr("There are no local providers to export."))
     _check_list(usable)
-    if path.resolve() in {(home.folder / name).resolve() for name in FILE_NAMES}:
-        raise CovelError(tr("That is one of Covel's own files. Choose another name."))
+    refuse_own_file(home.folder, path)
     whole = pretty_json({"version": _VERSION, "providers": usable}) + "\n"
     text = mask_secrets(whole, home.keys.secrets, lambda _: "hidden")
     try:
-        write_atomically(path, text.encode(errors="backslashreplace"))
+        write_atomically(path, text.encode(errors="backslashreplace"), is_private=False)
     except OSError as error:
         raise cannot_write(path.parent, error) from None
     done = tr_count(

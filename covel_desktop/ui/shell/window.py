@@ -104,6 +104,9 @@ class MainWindow(QMainWindow):
                 self._stack.addWidget(self._pages[name])
             self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
+            if name != self._page_name:
+                # Its Ctrl+Z would clash with the playground's own.
+                self._toast.hide()
             self._page_name = name
             self._toast.place()
             if selection:

@@ -64,16 +64,20 @@ class MenuButton(Button):
     """`entries` gives the menu's text, icon and action for each row, anew at each click."""
 
     def __init__(
-        self, text: str, entries: Callable[[], list[MenuEntry]], role: str = "icon"
+        self,
+        text: str,
+        entries: Callable[[], list[MenuEntry]],
+        role: str = "icon",
+        icon: str = "more",
     ) -> None:
-        super().__init__(text, self._drop, role, "more")
+        super().__init__(text, self._drop, role, icon)
         self._entries = entries
 
     def _drop(self) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, icon, action in self._entries():
-            item = menu.addAction(icons.icon(icon), text)
+            item = menu.addAction(icons.icon(icon), text.replace("&", "&&"))
             item.setEnabled(action is not None)
             if action:
                 item.triggered.connect(lambda _=False, run=action: run())

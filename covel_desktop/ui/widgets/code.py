@@ -1,8 +1,11 @@
 """Text in a fixed-width font, coloured by patterns, with or without line numbers."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontDatabase,
@@ -11,20 +14,43 @@ from PySide6.QtGui import (
     QResizeEvent,
     QSyntaxHighlighter,
     QTextCursor,
+    QTextFormat,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
+from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import SMALL, colours
+from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import exact_text
+
+JSON_COLOURS = (
+    r'(?P<accent_text>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<success>"(?:[^"\\]|\\.)*+")'
+    r"|(?P<warning>(?<=[\s:\[,])(?:true|false|null|-?\d[\d.eE+-]*)(?=[,\]}]|$))"
+)
+
+_MOST_COLOURED = 2000
+_LONGEST_SHOWN = 3000
+_MOST_LINES_SHOWN = 20_000
+_LINES_AT_A_TIME = 60
+
+_colour = cache(QColor)
 
 
 class CodeView(QPlainTextEdit):
-    def __init__(self, name: str, pattern: str, *, is_numbered: bool = False) -> None:
+    typed = Signal()
+    """Unlike `textChanged`, not for what `show_text` does."""
+
+    def __init__(
+        self, name: str, pattern: str, *, is_numbered: bool = False, wraps: bool = False
+    ) -> None:
         """Each named group of the pattern is drawn in the theme's colour of that name."""
         super().__init__()
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        if not wraps:
+            self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self._filling = Gradual(self)
+        self.textChanged.connect(self._tell_typing)
         font = self.font()
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         font.setFamilies(["Consolas", "Menlo", "DejaVu Sans Mono", fixed, *font.families()])
@@ -37,7 +63,41 @@ class CodeView(QPlainTextEdit):
         self.updateRequest.connect(lambda: self._gutter.update())
 
     def text(self) -> str:
+        self._filling.finish()
         return exact_text(self)
+
+    def show_text(self, text: str, *, is_editable: bool) -> None:
+        """Over several frames. What is only for reading has its very long lines shortened."""
+        lines = text.split("\n")
+        if not is_editable:
+            lines = [*map(_cut, lines[:_MOST_LINES_SHOWN]), *"…" * (len(lines) > _MOST_LINES_SHOWN)]
+        self._filling.start(self._fill(lines, is_editable))
+
+    def mark_line(self, number: int | None) -> None:
+        marks = []
+        if number is not None:
+            mark: Any = QTextEdit.ExtraSelection()
+            mark.cursor = QTextCursor(self.document().findBlockByNumber(number - 1))
+            mark.format.setBackground(QColor(colours().danger_soft))
+            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            marks.append(mark)
+        self.setExtraSelections(marks)
+
+    def _fill(self, lines: list[str], is_editable: bool) -> Iterator[None]:
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setPlainText("\n".join(lines[:_LINES_AT_A_TIME]))
+        for start in range(_LINES_AT_A_TIME, len(lines), _LINES_AT_A_TIME):
+            yield
+            end = QTextCursor(self.document())
+            end.movePosition(QTextCursor.MoveOperation.End)
+            end.insertText("\n" + "\n".join(lines[start : start + _LINES_AT_A_TIME]))
+        self.setUndoRedoEnabled(True)
+        self.setReadOnly(not is_editable)
+
+    def _tell_typing(self) -> None:
+        if not self.isReadOnly():
+            self.typed.emit()
 
     def replace_text(self, text: str) -> None:
         """As one step that Ctrl+Z takes back."""
@@ -80,7 +140,8 @@ class _Gutter(QWidget):
                         0, area.top(), self.width() - 2, area.height(), QColor(theme.accent_soft)
                     )
                 painter.setPen(QColor(theme.accent_text if is_current else theme.faint))
-                box = QRect(0, area.top(), self.width() - SMALL, area.height())
+                first_line = int(block.layout().lineAt(0).height())
+                box = QRect(0, area.top(), self.width() - SMALL, first_line)
                 right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                 painter.drawText(box, right, str(block.blockNumber() + 1))
                 block = block.next()
@@ -92,10 +153,30 @@ class _Colouring(QSyntaxHighlighter):
         self._pattern = pattern
 
     def highlightBlock(self, text: str) -> None:
-        for found in self._pattern.finditer(text):
-            # Qt counts in UTF-16, where an emoji is two.
-            start, length = (
-                len(part.encode("utf-16-le", "replace")) // 2
-                for part in (text[: found.start()], found[0])
+        end, position = 0, 0
+        for found in self._pattern.finditer(text[:_MOST_COLOURED]):
+            start = position + _units(text[end : found.start()])
+            end, position = found.end(), start + _units(found[0])
+            self.setFormat(
+                start, position - start, _colour(getattr(colours(), found.lastgroup or "text"))
             )
-            self.setFormat(start, length, QColor(getattr(colours(), found.lastgroup or "text")))
+
+
+def place_caret(box: QPlainTextEdit, text: str, offset: int) -> None:
+    cursor = box.textCursor()
+    cursor.setPosition(min(_units(text[:offset]), box.document().characterCount() - 1))
+    box.setTextCursor(cursor)
+
+
+def _units(text: str) -> int:
+    """Qt counts in UTF-16, where an emoji is two."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _cut(line: str) -> str:
+    if len(line) <= _LONGEST_SHOWN:
+        return line
+    left_out = tr(
+        "…{count:,} more characters; copying gives them all…", count=len(line) - _LONGEST_SHOWN
+    )
+    return f"{line[: _LONGEST_SHOWN // 2]} {left_out} {line[-_LONGEST_SHOWN // 2 :]}"

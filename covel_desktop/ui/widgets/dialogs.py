@@ -83,8 +83,9 @@ def choose_path(
     pattern: str = "",
     save_as: str = "",
     is_folder: bool = False,
+    folder: Path | None = None,
 ) -> None:
-    dialog = QFileDialog(parent.window(), title, str(Path.home()), pattern)
+    dialog = QFileDialog(parent.window(), title, str(folder or Path.home()), pattern)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)

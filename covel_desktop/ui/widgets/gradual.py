@@ -21,6 +21,11 @@ class Gradual(QObject):
         self._steps = steps
         self._advance()
 
+    def start_soon(self, steps: Iterator[object]) -> None:
+        """For when this frame has had enough to do."""
+        self._steps = steps
+        self._timer.start()
+
     def finish(self) -> None:
         for _ in self._steps:
             pass

@@ -58,8 +58,8 @@ def clear(layout: QLayout) -> None:
 
 
 class Card(QFrame):
-    def __init__(self, *items: Item, gap: int = MEDIUM) -> None:
-        super().__init__()
+    def __init__(self, *items: Item, gap: int = MEDIUM, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.setProperty("role", "card")
         self.body = column(*items, gap=gap, on=self)
         self.body.setContentsMargins(LARGE, MEDIUM, LARGE, MEDIUM + 2)

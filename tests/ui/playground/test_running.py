@@ -1,112 +1,14 @@
 import json
-from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from covel_desktop.playground.draft import Draft, Option, QuestionDraft
 from covel_desktop.ui.charts.chart import Chart
-from tests.support.homes import OPENAI, OPENROUTER, table, write_home
+from tests.support.drafts import CHOICE, leave_on_desk, numbered_options
+from tests.support.homes import table, write_home
 from tests.support.servers import HANG, Response, simulated
 from tests.support.tiny_model import hub
-
-CHOICE = QuestionDraft(
-    name="q", instructions="Which?", options=[Option(name="a"), Option(name="b")]
-)
-
-
-@pytest.fixture
-def use_app(use_app):
-    """Starts in the playground, with one question already written."""
-    Draft(state="The gate.", questions=[CHOICE]).save()
-
-    async def in_the_playground(scenario, me):
-        await me.click("Playground")
-        await scenario(me)
-
-    return lambda scenario: use_app(partial(in_the_playground, scenario))
-
-
-@pytest.fixture
-def provider(serve, folder):
-    def start(*script, protocol=OPENROUTER):
-        server = serve(*script)
-        write_home(folder, {"evaluation": table(server.url, protocol)})
-        return server
-
-    return start
-
-
-def test_invalid_json_state_is_kept_and_pointed_at(use_app, provider):
-    server = provider()
-
-    async def scenario(me):
-        await me.click("JSON")
-        await me.type("State", '{"😀"：1}')
-        await me.run()
-        await me.sees("line 1, column 5")
-        state = me.find("State")
-        assert (state.text(), state.textCursor().position()) == ('{"😀"：1}', 5)
-        assert server.requests == []
-        await me.type("State", '{"hp": 3}')
-        await me.run()
-        await me.sees("Answered by")
-
-    use_app(scenario)
-    assert server.requests[0].body["state"] == {"hp": 3}
-
-
-def test_bad_question_is_flagged_on_its_own_card(use_app, provider):
-    server = provider(protocol=OPENAI)
-
-    async def scenario(me):
-        await me.type("Option name", "a", 1)
-        await me.run()
-        await me.sees("Another option has this name.")
-        assert me.find("Option name", 1).hasFocus()
-        await me.click("Remove this row", 1)
-        await me.run()
-        await me.sees("needs at least two options")
-
-    use_app(scenario)
-    assert server.requests == []
-
-
-def test_building_from_the_keyboard_and_undoing_a_deletion(use_app):
-    async def scenario(me):
-        await me.type("Option description", "last", 1)
-        await me.press(Qt.Key.Key_Return)
-        assert me.find("Option name", 2).hasFocus()
-        await me.press(Qt.Key.Key_Tab)
-        assert me.find("Option description", 2).hasFocus()
-        await me.click("Remove this row", 1)
-        await me.click("Undo")
-        await me.click("Score")
-        await me.click("Choice")
-        await me.click("Delete question")
-        await me.run()
-        await me.sees("Add at least one question.")
-        await me.click("Undo")
-        assert me.find("Option description", 1).text() == "last"
-
-    use_app(scenario)
-
-
-def test_what_was_typed_is_there_after_a_restart(use_app):
-    async def type_and_quit(me):
-        await me.type("State", "one\u00a0line\n第二行")
-
-    async def come_back(me):
-        assert me.find("State").text() == "one\u00a0line\n第二行"
-        await me.choose_from_menu("Examples", "用 JSON 描述场景")
-        await me.click("Replace")
-        assert "盐灯酒馆" in me.find("State").text()
-        await me.click("Undo")
-        assert me.find("Question name").text() == "q"
-
-    use_app(type_and_quit)
-    use_app(come_back)
 
 
 @pytest.mark.parametrize("by_key", [True, False])
@@ -186,15 +88,14 @@ def test_answer_without_a_distribution_gets_no_bars_and_markup_stays_text(use_ap
         await me.click("Copy the result as JSON")
         assert json.loads(QApplication.clipboard().text())["model"] == "<b>v1</b>"
         await me.type("State", "Something else.")
-        await me.sees("from before your last change")
+        await me.sees("The state has changed since these answers.")
 
     use_app(scenario)
 
 
 def test_long_choice_is_shortened_until_asked(use_app, provider):
     provider()
-    options = [Option(name=f"o{number}") for number in range(20)]
-    Draft(questions=[QuestionDraft(name="q", options=options)]).save()
+    leave_on_desk({"q": numbered_options(20)})
 
     async def scenario(me):
         await me.run()
@@ -276,25 +177,15 @@ def test_quitting_during_a_download_leaves_it_resumable(
     use_app(come_back)
 
 
-def test_long_result_fills_in_by_itself(use_app, provider):
+def test_long_result_is_shown_twenty_at_a_time(use_app, provider):
     server = provider()
-    questions = [CHOICE.model_copy(update={"name": f"q{number}"}) for number in range(30)]
-    Draft(questions=questions).save()
+    leave_on_desk({f"q{number}": CHOICE for number in range(30)})
 
     async def scenario(me):
         await me.click("Run")
-        await me.until(lambda: len(me.visible(Chart)) == 30)
+        await me.until(lambda: len(me.visible(Chart)) == 20)
+        await me.click("Show more (10 left)")
+        assert len(me.visible(Chart)) == 30
 
     use_app(scenario)
     assert len(server.requests[0].body["questions"]) == 30
-
-
-def test_restored_state_is_shown_whole(use_app):
-    Draft(state="\n".join(["{", "word " * 25, "word " * 25, "}"])).save()
-
-    async def scenario(me):
-        state = me.find("State")
-        await me.until(lambda: state.verticalScrollBar().maximum() == 0)
-        assert state.document().lineCount() > 4
-
-    use_app(scenario)

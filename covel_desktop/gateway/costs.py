@@ -1,0 +1,67 @@
+"""What a call cost: as reported, else estimated from prices, else unknown."""
+
+import re
+from dataclasses import dataclass
+
+from covel_desktop.contract.address import origin
+from covel_desktop.contract.answers import EvaluationResult, is_number
+from covel_desktop.home.generation import effective_capabilities
+from covel_desktop.home.models import Model
+from covel_desktop.home.presets import find_preset
+from covel_desktop.home.snapshot import Home
+
+
+@dataclass(frozen=True)
+class Cost:
+    dollars: float
+    is_estimate: bool
+
+
+def cost_of(result: EvaluationResult, home: Home, model: Model, purpose: str | None) -> Cost | None:
+    if (reported := _reported(result)) is not None:
+        return Cost(reported, is_estimate=False)
+    prices, usage = _prices(home, model, purpose), result.usage
+    if "inputPerMToken" not in prices or not usage.input_tokens:
+        return None
+    cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
+    written = min(usage.cache_write_input_tokens or 0, usage.input_tokens - cached)
+    plain = prices["inputPerMToken"]
+    millionths = (
+        (usage.input_tokens - cached - written) * plain
+        + cached * prices.get("cacheReadPerMToken", plain)
+        + written * prices.get("cacheWritePerMToken", plain)
+        # Evaluation models charge nothing for output unless a price says so.
+        + usage.output_tokens * prices.get("outputPerMToken", 0)
+    )
+    multiplier = home.settings.models.multipliers.get(model.provider_id, 1)
+    return Cost(millionths * multiplier / 1e6, is_estimate=True)
+
+
+def _reported(result: EvaluationResult) -> float | None:
+    for vendor in result.provider_metadata.values():
+        cost = vendor.get("cost") if isinstance(vendor, dict) else None
+        # Vercel writes it as a decimal string.
+        if isinstance(cost, str) and re.fullmatch(
+            r"\d{1,9}(\.\d+)?([eE]-\d{1,2})?", cost, re.ASCII
+        ):
+            return float(cost)
+        if is_number(cost) and cost >= 0:
+            return cost
+    return None
+
+
+def _prices(home: Home, model: Model, purpose: str | None) -> dict[str, float]:
+    owner, preset = home.purposes.get(purpose or ""), find_preset(model.provider_id)
+    is_owners = owner is not None and owner.model == model
+    own = (
+        effective_capabilities(owner)["pricing"]
+        if owner and is_owners
+        else model.declared.get("pricing", {})
+    )
+    is_official = preset is not None and origin(model.base_url) == origin(preset.base_url)
+    listed = (
+        {"inputPerMToken": preset.input_price}
+        if preset and is_official and preset.input_price
+        else {}
+    )
+    return listed | dict(own)

@@ -1,0 +1,84 @@
+"""Asking one target, and recording all that happens."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from covel_desktop.adapters.wire import member
+from covel_desktop.builtin.folder import NotInstalled
+from covel_desktop.contract.errors import CovelError, Outcome
+from covel_desktop.contract.questions import EvaluationRequest
+from covel_desktop.gateway import Attempt, AttemptEnd, Gateway, Hooks, ReceivedResponse, SentRequest
+from covel_desktop.gateway.costs import Cost, cost_of
+from covel_desktop.playground.runs import Asking, Failure, Message, Try
+from covel_desktop.playground.targets import Target, model_of
+
+_REQUEST_ID_HEADERS = ("x-typesafe-request-id", "x-request-id")
+
+
+async def ask(
+    gateway: Gateway,
+    request: EvaluationRequest,
+    target: Target,
+    asking: Asking,
+    *,
+    fallback: bool,
+    in_company: bool = False,
+    on_progress: Callable[[], object] = lambda: None,
+) -> None:
+    """Fills in `asking`. Only cancelling is raised, and a missing built-in model if asked alone."""
+    home, recorder = gateway.home, _Recorder(asking, on_progress)
+    try:
+        reply = await gateway.ask(
+            request, target.purpose, target.model, fallback=fallback, hooks=[recorder]
+        )
+    except asyncio.CancelledError:
+        asking.outcome = Outcome.CANCELLED
+        raise
+    except CovelError as error:
+        if isinstance(error, NotInstalled) and not in_company:
+            raise
+        asking.failure = Failure.of(error)
+        asking.outcome = (asking.tries and asking.tries[-1].outcome) or Outcome.FAILED
+    else:
+        purpose = reply.attempt.purpose
+        model = home.purpose(purpose).model if purpose else model_of(home, target)
+        asking.cost = cost_of(reply.result, home, model, purpose) if model else Cost(0, False)
+        asking.result, asking.notes, asking.outcome = reply.result, reply.notes, Outcome.COMPLETED
+        in_body = (
+            member(one, "id") or member(one, "generationId")
+            for one in reply.result.provider_metadata.values()
+        )
+        asking.tries[-1].request_id = asking.tries[-1].request_id or str(
+            next(filter(None, in_body), "")
+        )
+    on_progress()
+
+
+class _Recorder(Hooks):
+    def __init__(self, asking: Asking, on_progress: Callable[[], object]) -> None:
+        self._tries = asking.tries
+        self._on_progress = on_progress
+        self._started: float | None = None
+
+    def attempt_started(self, attempt: Attempt) -> None:
+        now = time.perf_counter()
+        self._started = self._started or now
+        self._tries.append(Try(attempt, now - self._started))
+        self._on_progress()
+
+    def request_sent(self, attempt: Attempt, request: SentRequest) -> None:
+        first_line = f"{request.method} {request.url}"
+        self._tries[-1].request = Message(first_line, dict(request.headers), request.body.decode())
+
+    def response_received(self, attempt: Attempt, response: ReceivedResponse) -> None:
+        last = self._tries[-1]
+        last.response = Message(f"HTTP {response.status}", dict(response.headers), response.body)
+        last.request_id = next(filter(None, map(response.headers.get, _REQUEST_ID_HEADERS)), "")
+
+    def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:
+        last = self._tries[-1]
+        last.seconds, last.outcome = end.seconds, end.outcome
+        if end.error:
+            last.failure = Failure.of(end.error)
+            self._on_progress()

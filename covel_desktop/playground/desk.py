@@ -1,0 +1,135 @@
+"""The draft with its file, who is asked, and its earlier versions. It is kept between launches."""
+
+import hashlib
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from covel_desktop.playground.draft import Draft, Spot
+from covel_desktop.storage.folders import data_folder
+from covel_desktop.storage.records import load_record, save_record
+
+_MOST_UNDOS = 200
+_SAME_BURST_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a draft was opened from or saved to."""
+
+    path: str = ""
+    file_digest: str = ""
+    draft_digest: str = ""
+    """Of the draft at that moment. An example has only this."""
+
+
+@dataclass(frozen=True)
+class Desk:
+    draft: Draft = Draft()  # noqa: RUF009 - frozen
+    origin: Origin = Origin()
+    targets: tuple[str, ...] = ()
+    format: Literal[2] = 2
+
+    @staticmethod
+    def load() -> "Desk":
+        return load_record(_path(), lambda saved: _DESK.validate_python(_upgraded(saved))) or Desk()
+
+    def save(self) -> None:
+        save_record(_path(), _DESK.dump_python(self))
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.draft != Draft() and digest_of(self.draft) != self.origin.draft_digest
+
+
+_DESK = TypeAdapter(Desk)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest_of(draft: Draft) -> str:
+    return digest(repr(draft).encode(errors="replace"))
+
+
+class Timeline:
+    """Undo and redo. Typing that goes on in one field is one step."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self._past: deque[tuple[Desk, Spot | None]] = deque(maxlen=_MOST_UNDOS)
+        self._future: list[tuple[Desk, Spot | None]] = []
+        self._burst: tuple[Spot | None, float] = (None, 0)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def change(self, desk: Desk, spot: Spot | None = None, *, is_typing: bool = False) -> None:
+        last_spot, last_time = self._burst
+        is_same_burst = spot == last_spot and time.monotonic() - last_time < _SAME_BURST_SECONDS
+        if not (is_typing and is_same_burst):
+            self._past.append((self.desk, spot))
+        self._burst = spot, time.monotonic() if is_typing else 0
+        self._future.clear()
+        self.desk = desk
+
+    def note_saved(self, origin: Origin) -> None:
+        """Not a step: earlier versions of this set now belong to that file too."""
+        for steps in (self._past, self._future):
+            for index, (desk, spot) in enumerate(list(steps)):
+                if desk.origin is self.desk.origin:
+                    steps[index] = replace(desk, origin=origin), spot
+        self.desk = replace(self.desk, origin=origin)
+
+    def step(self, *, back: bool) -> Spot | None:
+        """Returns where the change was."""
+        source, sink = (self._past, self._future) if back else (self._future, self._past)
+        if not source:
+            return None
+        desk, spot = source.pop()
+        sink.append((self.desk, spot))
+        self.desk, self._burst = replace(desk, targets=self.desk.targets), (None, 0)
+        return spot
+
+
+def _path() -> Path:
+    return data_folder() / "draft.json"
+
+
+def _upgraded(saved: Any) -> Any:
+    """Format 1 had only text, and trimmed names as it sent them."""
+    if not isinstance(saved, dict) or saved.get("format") != 1:
+        return saved
+
+    def row(name: str, text: str) -> dict[str, Any]:
+        return {"name": name.strip(), "value": {"text": text}}
+
+    try:
+        questions = [
+            {
+                "name": one["name"].strip(),
+                "type": one["type"],
+                "instructions": {"text": one["instructions"]},
+                "options": [
+                    row(option["name"], option["description"]) for option in one["options"]
+                ],
+                "levels": [row("", level) for level in one["levels"]],
+                "sides": [row("true", one["when_true"]), row("false", one["when_false"])],
+            }
+            for one in saved["questions"]
+        ]
+        state = {"text": saved["state"], "kind": "json" if saved["state_is_json"] else "text"}
+        targets = [saved["target"]] if saved["target"] else []
+    except (LookupError, TypeError, AttributeError):
+        raise ValueError("not a draft") from None
+    return {"draft": {"state": state, "questions": questions}, "targets": targets}

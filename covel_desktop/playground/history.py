@@ -1,0 +1,89 @@
+"""Earlier runs, in the database. Every function here blocks, so the window calls it on a thread."""
+
+import json
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.jsontext import as_text, compact_json
+from covel_desktop.i18n import listing, tr
+from covel_desktop.playground.runs import Run
+from covel_desktop.storage.database import database
+
+KEPT = 1000
+SEARCHED_CHARACTERS = 20_000
+
+_TITLE_CHARACTERS = 80
+_RUN = TypeAdapter(Run)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    started_at: float
+    title: str
+    models: str
+
+
+def remember(run: Run, hide_keys: Callable[[str], str]) -> None:
+    state = hide_keys(as_text(run.document["state"]))
+    title = " ".join(state[: 2 * _TITLE_CHARACTERS].split())[:_TITLE_CHARACTERS]
+    models = hide_keys(
+        listing([one.result.model if one.result else one.label for one in run.askings])
+    )
+    questions = hide_keys(compact_json(run.document["questions"]))
+    labels = (asking.label for asking in run.askings)
+    words = [
+        hide_keys(f"{run.name} {listing([*labels])}"),
+        models,
+        state[:SEARCHED_CHARACTERS],
+        questions[:SEARCHED_CHARACTERS],
+    ]
+    record = hide_keys(json.dumps(_RUN.dump_python(run, warnings=False), ensure_ascii=False))
+    row = [
+        one.encode(errors="replace").decode()
+        for one in (title, models, "\n".join(words).casefold())
+    ]
+    with database() as connection:
+        added = connection.execute(
+            "INSERT INTO playground_runs (started_at, title, models, words, record) VALUES (?, ?, "
+            "?, ?, ?)",
+            (run.started_at, *row, zlib.compress(record.encode(errors="backslashreplace"), 1)),
+        )
+        connection.execute(
+            "DELETE FROM playground_runs WHERE id <= ?", ((added.lastrowid or 0) - KEPT,)
+        )
+
+
+def search(text: str) -> list[Entry]:
+    """Those that hold every word, newest first."""
+    words = text.encode(errors="replace").decode().casefold().split()[:20]
+    where = " AND ".join(["1", *["instr(words, ?)"] * len(words)])
+    with database() as connection:
+        query = f"SELECT id, started_at, title, models FROM playground_runs WHERE {where}"
+        return [Entry(*row) for row in connection.execute(f"{query} ORDER BY id DESC", words)]
+
+
+def load(entry_id: int) -> Run:
+    with database() as connection:
+        row = connection.execute(
+            "SELECT record FROM playground_runs WHERE id = ?", (entry_id,)
+        ).fetchone()
+    try:
+        return _RUN.validate_python(json.loads(zlib.decompress(row[0] if row else b"")))
+    except (zlib.error, ValueError):
+        raise CovelError(tr("This run is no longer in the history.")) from None
+
+
+def forget(entry_id: int | None) -> None:
+    """None forgets them all. What is deleted is overwritten on disk."""
+    with database() as connection:
+        connection.execute(
+            "DELETE FROM playground_runs WHERE :id IS NULL OR id = :id", {"id": entry_id}
+        )
+        if entry_id is None:
+            connection.execute("VACUUM")
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

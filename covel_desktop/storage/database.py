@@ -1,0 +1,60 @@
+"""Our one SQLite database. Each use opens its own connection, so any thread may be the user."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.i18n import tr
+from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.folders import data_folder
+
+# `user_version` counts those that have been applied. A released one is never edited.
+_MIGRATIONS = [
+    """
+    CREATE TABLE playground_runs (
+        id INTEGER PRIMARY KEY,
+        started_at REAL NOT NULL,
+        title TEXT NOT NULL,
+        models TEXT NOT NULL,
+        words TEXT NOT NULL,
+        record BLOB NOT NULL
+    )
+    """,
+]
+
+
+@contextmanager
+def database() -> Iterator[sqlite3.Connection]:
+    """Each statement commits by itself, unless the caller begins a transaction."""
+    path = data_folder() / "covel-desktop.sqlite3"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # States may be private.
+        path.touch(mode=0o600)
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            _prepare(connection)
+            yield connection
+    except OSError as error:
+        raise cannot_write(path.parent, error) from None
+    except sqlite3.Error as error:
+        raise CovelError(
+            tr("Could not use {path}: {why}", path=path, why=error),
+            tr("If it is damaged, move it away, and a new one is made."),
+        ) from None
+
+
+def _prepare(connection: sqlite3.Connection) -> None:
+    def version() -> int:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() > len(_MIGRATIONS):
+        raise CovelError(tr("A newer Covel Desktop saved the history. Update this one."))
+    connection.execute("PRAGMA secure_delete = ON")
+    if version() < len(_MIGRATIONS):
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("BEGIN IMMEDIATE")
+        for migration in _MIGRATIONS[version() :]:
+            connection.execute(migration)
+        connection.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+        connection.execute("COMMIT")

@@ -1,0 +1,147 @@
+"""Opening and saving question sets, the recent ones, and the examples."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.home.files import refuse_own_file
+from covel_desktop.i18n import tr
+from covel_desktop.playground import question_sets
+from covel_desktop.playground.desk import Origin, digest_of
+from covel_desktop.playground.draft import Draft, DraftError
+from covel_desktop.ui.playground.commands import with_keys
+from covel_desktop.ui.playground.session import Session
+from covel_desktop.ui.widgets.buttons import MenuEntry
+from covel_desktop.ui.widgets.dialogs import choose_path, confirm
+
+_MOST_RECENT = 8
+_PATTERN = "JSON (*.json)"
+
+
+class SetFiles:
+    def __init__(self, session: Session, on_replaced: Callable[[], object]) -> None:
+        self._session = session
+        self._workspace = session.workspace
+        self._on_replaced = on_replaced
+        self.commands: dict[str, tuple[str, str, Callable[[], object]]] = {
+            "Ctrl+N": (tr("New"), "add", partial(self.replace, Draft(), Origin())),
+            "Ctrl+O": (tr("Open…"), "folder", self._choose_file),
+            "Ctrl+S": (tr("Save"), "download", self._save),
+            "Ctrl+Shift+S": (tr("Save as…"), "download", self._save_as),
+        }
+
+    def file_menu(self) -> list[MenuEntry]:
+        entries: list[MenuEntry] = [
+            (with_keys(text, keys), icon, run) for keys, (text, icon, run) in self.commands.items()
+        ]
+        recent = map(Path, self._workspace.preferences.recent_sets)
+        return entries + [
+            (f"{path.name}  ({path.parent.name})", "history", partial(self.open, path))
+            for path in recent
+        ]
+
+    def example_menu(self) -> list[MenuEntry]:
+        return [
+            (one.draft.name, "examples", partial(self.load_example, one.draft))
+            for one in question_sets.examples().values()
+        ]
+
+    def load_example(self, draft: Draft) -> None:
+        self.replace(draft, Origin(draft_digest=digest_of(draft)))
+
+    def open(self, path: Path) -> None:
+        self._workspace.tasks.start(self._open(path))
+
+    def replace(
+        self, draft: Draft, origin: Origin, then: Callable[[], object] | None = None
+    ) -> None:
+        def go_on() -> None:
+            self._session.open(draft, origin)
+            self._on_replaced()
+            if then:
+                then()
+
+        self._session.finish_typing()
+        if self._session.desk.has_unsaved_work and draft != self._session.draft:
+            text = tr(
+                "Your state and questions have not been saved to a file. "
+                "Undo brings them back until you quit."
+            )
+            confirm(self._workspace.front, tr("Replace them?"), text, tr("Replace"), go_on)
+        else:
+            go_on()
+
+    def _choose_file(self) -> None:
+        choose_path(
+            self._workspace.front,
+            tr("Open a question set"),
+            self.open,
+            pattern=_PATTERN,
+            folder=self._folder,
+        )
+
+    async def _open(self, path: Path) -> None:
+        try:
+            draft, origin = await asyncio.to_thread(question_sets.open_draft, path)
+        except CovelError as error:
+            self._workspace.complain(error)
+            self._note_recent(
+                path,
+                is_there=path.exists() and str(path) in self._workspace.preferences.recent_sets,
+            )
+        else:
+            self.replace(draft, origin, partial(self._note_recent, path.absolute(), is_there=True))
+
+    def _save(self) -> None:
+        origin = self._session.desk.origin
+        if not origin.path:
+            self._save_as()
+        elif question_sets.has_changed_outside(origin):
+            text = tr(
+                "Another program has changed {file} since it was opened here.",
+                file=Path(origin.path).name,
+            )
+            write = partial(self._write, Path(origin.path))
+            confirm(self._workspace.front, tr("Overwrite it?"), text, tr("Overwrite"), write)
+        else:
+            self._write(Path(origin.path))
+
+    def _save_as(self) -> None:
+        name = Path(self._session.desk.origin.path or "questions.json").name
+        choose_path(
+            self._workspace.front,
+            tr("Save the question set"),
+            self._write,
+            pattern=_PATTERN,
+            save_as=name,
+            folder=self._folder,
+        )
+
+    def _write(self, path: Path) -> None:
+        session = self._session
+        session.finish_typing()
+        try:
+            refuse_own_file(self._workspace.home.folder, path)
+            if session.draft.unread_json is not None:
+                raise CovelError(tr("The JSON cannot be read, so it was not saved."))
+            session.note_saved(*question_sets.save_draft(session.draft, session.desk.origin, path))
+        except CovelError as error:
+            self._workspace.complain(error)
+            if isinstance(error, DraftError):
+                session.point_at(error)
+        else:
+            self._workspace.announce(tr("Saved {file}", file=path.name))
+            self._note_recent(path.absolute(), is_there=True)
+
+    @property
+    def _folder(self) -> Path | None:
+        known = [self._session.desk.origin.path, *self._workspace.preferences.recent_sets]
+        return next((Path(path).parent for path in known if path), None)
+
+    def _note_recent(self, path: Path, *, is_there: bool) -> None:
+        preferences = self._workspace.preferences
+        others = [one for one in preferences.recent_sets if one != str(path)]
+        preferences.recent_sets = ([str(path)] * is_there + others)[:_MOST_RECENT]
+        self._workspace.attempt(preferences.save)

@@ -1,0 +1,194 @@
+"""The draft that the playground's parts all show: its edits, its checks and its saving."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.questions import EvaluationRequest
+from covel_desktop.home.editing import Operation
+from covel_desktop.playground import edits
+from covel_desktop.playground.checks import Finding, Review, review
+from covel_desktop.playground.desk import Desk, Origin, Timeline
+from covel_desktop.playground.documents import to_request
+from covel_desktop.playground.draft import Draft, DraftError, Spot
+from covel_desktop.playground.json_view import with_json_text
+from covel_desktop.playground.targets import Target, evaluation_targets
+from covel_desktop.ui.workspace import Workspace
+
+Result = TypeVar("Result")
+
+_AUTOSAVE_MILLISECONDS = 800
+_REVIEW_MILLISECONDS = 250
+
+
+class Session(QObject):
+    changed = Signal()
+    reviewed = Signal()
+    targets_changed = Signal()
+    focus_requested = Signal(Spot)
+
+    def __init__(self, workspace: Workspace, owner: QObject) -> None:
+        super().__init__(owner)
+        self.workspace = workspace
+        self.timeline = Timeline(Desk.load())
+        self.review = Review(Draft(), [], {})
+        self.has_unsaved_work = False
+        self.insists = False
+        """Once a run has been refused, an unfinished question is shown as an error."""
+        self.finish_typing: Callable[[], None] = finish_composing
+        """The editor sets this, to take in what the JSON view has not yet handed over."""
+        self.known_targets: dict[str, Target] = {}
+        # One thread, so that what is written reaches the disk in order.
+        self._disk = ThreadPoolExecutor(1, thread_name_prefix="playground-disk")
+        self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MILLISECONDS)
+        self._autosave.timeout.connect(lambda: self.store_later(self.desk.save))
+        self._pause = QTimer(self, singleShot=True, interval=_REVIEW_MILLISECONDS)
+        self._pause.timeout.connect(lambda: workspace.tasks.start(self.review_now()))
+
+    @property
+    def desk(self) -> Desk:
+        return self.timeline.desk
+
+    @property
+    def draft(self) -> Draft:
+        return self.timeline.desk.draft
+
+    @property
+    def targets(self) -> list[Target]:
+        """At least one."""
+        known = self.known_targets
+        return [known[key] for key in self.desk.targets if key in known] or [
+            next(iter(known.values()))
+        ]
+
+    def follow_home(self) -> None:
+        self.known_targets = {one.key: one for one in evaluation_targets(self.workspace.home)}
+        self.targets_changed.emit()
+        self._pause.start()
+
+    def set_targets(self, keys: list[str]) -> None:
+        self.timeline.desk = replace(self.desk, targets=tuple(dict.fromkeys(keys)))
+        self.targets_changed.emit()
+        self._after_change()
+
+    def type(self, spot: Spot, text: str) -> None:
+        self.set_draft(edits.set_text(self.draft, spot, text), spot, is_typing=True)
+
+    def set_draft(self, draft: Draft, spot: Spot | None = None, *, is_typing: bool = False) -> None:
+        if draft != self.draft:
+            self.timeline.change(replace(self.desk, draft=draft), spot, is_typing=is_typing)
+            self._after_change()
+
+    def edit(self, change: Callable[[Draft], edits.Edited]) -> None:
+        """One that moves the caret."""
+        finish_composing()
+        try:
+            draft, spot = change(self.draft)
+        except CovelError as error:
+            self.workspace.complain(error)
+        else:
+            self.set_draft(draft, spot)
+            self.focus_requested.emit(spot)
+
+    def open(self, draft: Draft, origin: Origin) -> None:
+        self.timeline.change(replace(self.desk, draft=draft, origin=origin))
+        self.insists = False
+        self._after_change()
+
+    def note_saved(self, draft: Draft, origin: Origin) -> None:
+        self.set_draft(draft)
+        self.timeline.note_saved(origin)
+        self.has_unsaved_work = False
+        self._after_change()
+
+    def step(self, *, back: bool) -> None:
+        self.finish_typing()
+        spot = self.timeline.step(back=back)
+        self._after_change()
+        if spot:
+            self.focus_requested.emit(spot)
+
+    def fix(self, finding: Finding) -> None:
+        self.finish_typing()
+        if self.review.draft is not self.draft:
+            # It was found before the last edit, and its question may have moved.
+            current = review(self.draft, self.workspace.home, self.targets).findings
+            finding = next((one for one in current if one == finding), replace(finding, fix=None))
+        if isinstance(finding.fix, Operation):
+            self.workspace.change(finding.fix)
+        elif finding.fix:
+            self.set_draft(finding.fix(self.draft), finding.spot)
+            self.workspace.tasks.start(self.review_now())
+
+    async def review_now(self) -> Review:
+        self._pause.stop()
+        desk, home, targets = self.desk, self.workspace.home, self.targets
+        found, is_unsaved = await asyncio.to_thread(
+            lambda: (review(desk.draft, home, targets), desk.has_unsaved_work)
+        )
+        if desk is self.desk:
+            self.review, self.has_unsaved_work = found, is_unsaved
+            self.reviewed.emit()
+        return found
+
+    async def checked_request(self) -> tuple[EvaluationRequest, Review] | None:
+        """None if the draft has a fault, which the caret is then put on."""
+        self.finish_typing()
+        found = await self.review_now()
+        if (text := found.draft.unread_json) is not None:
+            fault = with_json_text(found.draft, text)[1]
+            self.workspace.complain(CovelError(fault.message if fault else ""))
+            self.focus_requested.emit(Spot("state"))
+            return None
+        try:
+            request = await asyncio.to_thread(to_request, found.draft)
+        except DraftError as error:
+            self.point_at(error)
+            return None
+        self.insists = False
+        return request, found
+
+    def point_at(self, error: DraftError) -> None:
+        self.insists = True
+        self.reviewed.emit()
+        self.focus_requested.emit(error.spot)
+
+    async def on_disk(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.shield(asyncio.wrap_future(self._disk.submit(work)))
+
+    def store_later(self, work: Callable[[], object]) -> None:
+        stored = asyncio.wrap_future(self._disk.submit(work))
+
+        async def report() -> None:
+            try:
+                await asyncio.shield(stored)
+            except CovelError as error:
+                self.workspace.complain(error)
+
+        self.workspace.tasks.start(report())
+
+    def flush(self) -> None:
+        """Waits until the draft, and every run, is on disk."""
+        self.finish_typing()
+        work = self.desk.save if self._autosave.isActive() else lambda: None
+        self._autosave.stop()
+        self._pause.stop()
+        self.workspace.attempt(self._disk.submit(work).result)
+
+    def _after_change(self) -> None:
+        # Not restarted, so that a crash during steady typing costs under a second too.
+        if not self._autosave.isActive():
+            self._autosave.start()
+        self._pause.start()
+        self.changed.emit()
+
+
+def finish_composing() -> None:
+    """Text that an input method is still composing is not in its field yet."""
+    QGuiApplication.inputMethod().commit()
