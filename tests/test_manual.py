@@ -18,7 +18,13 @@ def test_python_examples(serve, folder, capsys):
     call, hooks = blocks("python-api.md", "python")
     exec(hooks + call.replace("Home.read())", "Home.read(), hooks=[Trace()])"), {})
     printed = capsys.readouterr().out.splitlines()
-    assert [line.split()[0] for line in printed] == ["1", "POST", "200", "completed", "simulated-1.0"]
+    assert [line.split()[0] for line in printed] == [
+        "1",
+        "POST",
+        "200",
+        "completed",
+        "simulated-1.0",
+    ]
 
 
 def test_question_set_example(serve, folder, tmp_path):

@@ -14,7 +14,7 @@ from covel_desktop.playground.readings import TYPE_LABELS, answer_notes
 from covel_desktop.playground.runs import Asking, Run, local_time
 
 _QUOTED_CHARACTERS = 60
-_MODEL_CHARACTERS = 28
+_NAME_CHARACTERS = 32
 _MOST_NAMED = 5
 
 
@@ -86,14 +86,16 @@ class Side:
     earlier_run: Run | None = None
 
     @property
-    def model(self) -> str:
-        return self.asking.result.model if self.asking.result else self.asking.label
+    def label(self) -> str:
+        when = [local_time(self.earlier_run.started_at)] if self.earlier_run else []
+        return " · ".join([*when, self.asking.label])
 
     @property
-    def label(self) -> str:
-        if self.earlier_run:
-            return f"{local_time(self.earlier_run.started_at)} · {self.model}"
-        return self.model
+    def short_label(self) -> str:
+        name = shorten(self.asking.label, _NAME_CHARACTERS)
+        if self.asking.result and self.asking.tries[-1].attempt.is_fallback:
+            name = tr("{model}, by its fallback", model=name)
+        return tr("{model}, earlier", model=name) if self.earlier_run else name
 
 
 def sides_of(run: Run, earlier: Run | None) -> list[Side]:
@@ -108,15 +110,18 @@ def compare(name: str, question: Question, sides: list[Side]) -> Comparison:
     series = []
     for side in sides:
         answer = side.asking.result.answers.get(name) if side.asking.result else None
-        model = shorten(side.model.rpartition("/")[2], _MODEL_CHARACTERS)
-        label = tr("{model}, earlier", model=model) if side.earlier_run else model
+        asked = side.earlier_run.request.questions.get(name) if side.earlier_run else question
         series.append(
-            Series(
-                label,
-                [answer] if answer and answer.type == question.type else [],
-            )
+            Series(side.short_label, [answer] if answer and _same_scale(asked, question) else [])
         )
     return Comparison(name, question, series, len(sides) == 2 and sides[0].earlier_run is not None)
+
+
+def _same_scale(old: Question | None, new: Question) -> bool:
+    """Once a level has been added or removed, the same number means something else."""
+    if old is None or old.type != new.type:
+        return False
+    return new.type != "score" or len(old.criteria or ()) == len(new.criteria)
 
 
 def side_notes(name: str, sides: list[Side]) -> list[str]:

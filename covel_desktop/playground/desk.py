@@ -1,14 +1,17 @@
 """The draft with its file, who is asked, and its earlier versions. It is kept between launches."""
 
 import hashlib
+import json
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from covel_desktop.contract.jsontext import compact_json
 from covel_desktop.playground.draft import Draft, Spot
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
@@ -38,8 +41,13 @@ class Desk:
     def load() -> "Desk":
         return load_record(_path(), lambda saved: _DESK.validate_python(_upgraded(saved))) or Desk()
 
-    def save(self) -> None:
-        save_record(_path(), _DESK.dump_python(self))
+    def save(self, hide_keys: Callable[[str], str] = str) -> None:
+        save_record(_path(), _DESK.dump_python(self.without_keys(hide_keys)))
+
+    def without_keys(self, hide_keys: Callable[[str], str]) -> "Desk":
+        text = compact_json(_DESK.dump_python(self))
+        hidden = hide_keys(text)
+        return self if hidden == text else _DESK.validate_python(json.loads(hidden))
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -83,13 +91,19 @@ class Timeline:
         self._future.clear()
         self.desk = desk
 
-    def note_saved(self, origin: Origin) -> None:
-        """Not a step: earlier versions of this set now belong to that file too."""
+    def note_saved(self, saved: Draft, origin: Origin) -> None:
+        """Not a step: earlier versions now belong to that file too, with its path to the cases."""
+        before = self.desk
         for steps in (self._past, self._future):
             for index, (desk, spot) in enumerate(list(steps)):
-                if desk.origin is self.desk.origin:
-                    steps[index] = replace(desk, origin=origin), spot
-        self.desk = replace(self.desk, origin=origin)
+                if desk.origin is before.origin:
+                    draft = desk.draft
+                    if "cases" in draft.outer and "cases" in saved.outer:
+                        is_same = draft.outer["cases"] == before.draft.outer["cases"]
+                        moved = {"cases": saved.outer["cases"]} if is_same else {}
+                        draft = replace(draft, outer=draft.outer | moved)
+                    steps[index] = replace(desk, draft=draft, origin=origin), spot
+        self.desk = replace(before, draft=saved, origin=origin)
 
     def step(self, *, back: bool) -> Spot | None:
         """Returns where the change was."""

@@ -16,6 +16,7 @@ from covel_desktop.contract.questions import (
 from covel_desktop.i18n import tr
 from covel_desktop.playground.draft import Draft, DraftError, QuestionDraft, Row, Spot, Value
 
+FORMAT = 1
 MOST_QUESTIONS = 1000
 MOST_ROWS = 2000
 
@@ -101,7 +102,8 @@ def _named(question: QuestionDraft, index: int) -> Json:
         if not row.name:
             raise DraftError(tr("Give this option a name."), Spot("rows", index, number))
         if row.name in named:
-            raise DraftError(tr("Another option has this name."), Spot("rows", index, number))
+            cause = tr("Two options are named “{name}”.", name=row.name[:40])
+            raise DraftError(cause, Spot("rows", index, number))
         spot = Spot("value", index, number)
         named[row.name] = None if row.value.is_blank else _value_json(row.value, spot)
     return named
@@ -126,6 +128,14 @@ def _parsed(text: str) -> Any:
     return value
 
 
+def check_format(document: Any) -> None:
+    given = document.get("format", FORMAT) if isinstance(document, dict) else FORMAT
+    if type(given) is int and given > FORMAT:
+        raise RequestError(("format",), tr("A newer Covel Desktop saved this. Update this one."))
+    if given != FORMAT:
+        raise RequestError(("format",), tr("This must be the number {format}.", format=FORMAT))
+
+
 def from_document(document: Any, earlier: Draft | None = None) -> Draft:
     """Raises `RequestError` for what the forms cannot hold.
 
@@ -134,6 +144,7 @@ def from_document(document: Any, earlier: Draft | None = None) -> Draft:
     earlier = earlier or Draft()
     if not isinstance(document, dict) or not isinstance(document.get("questions"), dict):
         raise RequestError((), tr("A request is a JSON object with “state” and “questions”."))
+    check_format(document)
     if "state" not in document:
         raise RequestError(("state",), tr("This is required, but missing."))
     if len(document["questions"]) > MOST_QUESTIONS:

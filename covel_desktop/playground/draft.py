@@ -9,6 +9,9 @@ from covel_desktop.contract.questions import QuestionType
 ValueKind = Literal["text", "json", "null"]
 Field = Literal["state", "questions", "name", "instructions", "rows", "value"]
 
+SELECTED = -1
+"""As a spot's offset: the whole text, to be typed over."""
+
 _ROWS_FIELD = {"choice": "options", "score": "levels", "boolean": "sides"}
 
 

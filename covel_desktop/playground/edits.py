@@ -9,15 +9,18 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import QuestionType
 from covel_desktop.i18n import tr
 from covel_desktop.playground.documents import MOST_QUESTIONS, MOST_ROWS
-from covel_desktop.playground.draft import Draft, QuestionDraft, Row, Spot, Value
+from covel_desktop.playground.draft import SELECTED, Draft, QuestionDraft, Row, Spot, Value
 
 Part = TypeVar("Part")
 Edited = tuple[Draft, Spot]
 """With the field that the caret should be in afterwards."""
 
-_BULLET = re.compile(r"\s*(?:[-*•]\s+|\d{1,3}(?:[.)]\s+|[、）．]\s*))")
+_BULLET = re.compile(
+    r"^\s*(?:[-*•·]\s+|\d{1,3}[.)]\s+|(?:[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"|[\d一二三四五六七八九十]{1,3}[、）．]|[①-⑳])\s*)"
+)
 # A bare colon is not one: "prompt:1" is a real option name.
-_SEPARATOR = re.compile(r"\t|：|:\s|\s[-–—=]\s")
+_SEPARATOR = re.compile(r"：|:\s|\s[-–—=]\s")
 
 
 def value_at(draft: Draft, spot: Spot) -> Value:
@@ -51,11 +54,10 @@ def set_type(draft: Draft, index: int, kind: QuestionType) -> Draft:
 
 
 def add_question(draft: Draft, kind: QuestionType) -> Edited:
-    name = _unused(tr("question"), {question.name for question in draft.questions}, 1)
+    name = _unused("question", {question.name for question in draft.questions}, 1)
     index = len(draft.questions)
-    return _splice_questions(draft, index, 0, QuestionDraft(name, kind)), Spot(
-        "instructions", index
-    )
+    edited = _splice_questions(draft, index, 0, QuestionDraft(name, kind))
+    return edited, Spot("name", index, offset=SELECTED)
 
 
 def add_rows(draft: Draft, spot: Spot, *rows: Row) -> Edited:
@@ -70,10 +72,7 @@ def paste_rows(draft: Draft, spot: Spot, text: str) -> Edited:
     """One row for each line. They take the place of any blank rows."""
     index = spot.question or 0
     question = draft.questions[index]
-    lines = [
-        _BULLET.sub("", line, count=1) if _BULLET.match(line) else line
-        for line in text.splitlines()
-    ]
+    lines = [_BULLET.sub("", line, count=1) for line in text.splitlines()]
     is_choice = question.type == "choice"
     new = [
         _option(line) if is_choice else Row("", Value(line.strip()))
@@ -92,7 +91,8 @@ def paste_rows(draft: Draft, spot: Spot, text: str) -> Edited:
 
 
 def _option(line: str) -> Row:
-    name, *description = _SEPARATOR.split(line.strip(" "), maxsplit=1)
+    line = line.strip(" ")
+    name, *description = line.split("\t", 1) if "\t" in line else _SEPARATOR.split(line, maxsplit=1)
     return Row(name.strip(), Value("".join(description).strip()))
 
 
@@ -102,12 +102,12 @@ def duplicate(draft: Draft, spot: Spot) -> Edited:
     question = draft.questions[index]
     if spot.row is None:
         name = _unused(question.name, {one.name for one in draft.questions}, 2)
-        return _splice_questions(draft, index + 1, 0, replace(question, name=name)), Spot(
-            "name", index + 1
-        )
+        edited = _splice_questions(draft, index + 1, 0, replace(question, name=name))
+        return edited, Spot("name", index + 1, offset=SELECTED)
     row = question.rows[spot.row]
     name = row.name and _unused(row.name, {one.name for one in question.rows}, 2)
-    return add_rows(draft, spot, replace(row, name=name))
+    edited, added = add_rows(draft, spot, replace(row, name=name))
+    return edited, replace(added, offset=SELECTED)
 
 
 def move(draft: Draft, spot: Spot, step: int) -> Edited:

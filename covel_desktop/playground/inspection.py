@@ -52,7 +52,9 @@ class Step:
 
     @property
     def title(self) -> str:
-        return f"{self.role} · {self.one_try.attempt.model}" if self.one_try else self.asking.label
+        is_fallback = self.one_try is not None and self.one_try.attempt.is_fallback
+        who = self.one_try.attempt.model if self.one_try and is_fallback else self.asking.label
+        return f"{self.role} · {who}"
 
     @property
     def summary(self) -> str:
@@ -93,13 +95,13 @@ def summary_text(step: Step) -> str:
     sections = []
     if (result := asking.result) and one is asking.tries[-1]:
         tokens = tr(
-            "tokens: {read:,} in, {written:,} out",
+            "{read:,} in, {written:,} out",
             read=result.usage.input_tokens,
             written=result.usage.output_tokens,
         )
         facts |= {
             tr("Version that answered"): result.model,
-            tr("Usage"): tokens,
+            tr("Tokens"): tokens,
             tr("Cost"): cost_text(asking.cost) if asking.cost else tr("unknown"),
         }
         warnings = [
@@ -134,7 +136,7 @@ def run_text(run: Run) -> str:
         indent(shorten(state, _MOST_PREVIEWED), "  "),
     ]
     for asking in run.askings:
-        lines += ["", " ".join((asking.result.model if asking.result else asking.label).split())]
+        lines += ["", " ".join(asking.label.split())]
         if reply := asking.reply:
             lines += [
                 indent(f"{one.name}: {one.headline}", "  ")
@@ -146,4 +148,9 @@ def run_text(run: Run) -> str:
                     asking.failure.cause if asking.failure else tr(_OUTCOMES[asking.outcome]), "  "
                 )
             )
+    lines += ["", tr("Questions")]
+    for name, question in run.request.questions.items():
+        rows = question.sides if question.type == "boolean" else question.outcomes
+        lines.append(indent(f"{name}: {as_text(question.instructions or '')}", "  "))
+        lines += [indent(f"{key}: {as_text(text or '')}", "    ") for key, text in rows.items()]
     return "\n".join(lines)

@@ -36,10 +36,12 @@ def as_json_text(draft: Draft) -> str:
     """Raises `DraftError` while the forms hold what JSON cannot say."""
     if draft.unread_json is not None:
         return draft.unread_json
-    if not hides_state(draft):
-        return pretty_json(to_document(draft))
-    document = to_document(replace(draft, state=Value()))
-    return pretty_json({key: value for key, value in document.items() if key != "state"})
+    is_hidden = hides_state(draft)
+    document = to_document(replace(draft, state=Value()) if is_hidden else draft)
+    if is_hidden:
+        del document["state"]
+    # Qt's editor would turn these two into line breaks.
+    return pretty_json(document).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def with_json_text(draft: Draft, text: str) -> tuple[Draft, Fault | None]:
@@ -59,10 +61,10 @@ def with_json_text(draft: Draft, text: str) -> tuple[Draft, Fault | None]:
 def line_of(draft: Draft, spot: Spot, text: str) -> int:
     """Where a field of the forms is in their JSON."""
     place: Place = (spot.field,)
-    if spot.question is not None:
+    if spot.question is not None and spot.question < len(draft.questions):
         question = draft.questions[spot.question]
         place = ("questions", question.name)
-        if spot.row is not None:
+        if spot.row is not None and spot.row < len(question.rows):
             place += (
                 "criteria",
                 spot.row if question.type == "score" else question.rows[spot.row].name,

@@ -12,13 +12,11 @@ from covel_desktop.contract.jsontext import parse_json, pretty_json
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.i18n import current_language, tr
 from covel_desktop.playground.desk import Origin, digest, digest_of
-from covel_desktop.playground.documents import from_document, to_document
+from covel_desktop.playground.documents import FORMAT, check_format, from_document, to_document
 from covel_desktop.playground.draft import Draft
 from covel_desktop.storage.atomic import write_atomically
 from covel_desktop.storage.failures import cannot_read, cannot_write
 from covel_desktop.storage.reading import decode_text, read_within_limit
-
-FORMAT = 1
 
 Read = TypeVar("Read")
 
@@ -106,11 +104,7 @@ def _read(file: BinaryIO, label: str, understand: Callable[[Any], Read]) -> tupl
     try:
         content = read_within_limit(file)
         document = parse_json(decode_text(content))
-        if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
-            raise CovelError(
-                tr("Its “format” is not {format}, the one that this app knows.", format=FORMAT),
-                tr("If a newer Covel Desktop saved it, update this one."),
-            )
+        check_format(document)
         return understand(document), content
     except CovelError as error:
         error.cause = tr("{place}: {text}", place=label, text=error.cause)

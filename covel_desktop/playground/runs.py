@@ -87,6 +87,8 @@ class Run:
     """The state and the questions, as in a question set."""
     askings: list[Asking]
     name: str = ""
+    path: str = ""
+    """Of the question set, if it had one."""
     started_at: float = field(default_factory=time.time)
 
     @cached_property

@@ -20,10 +20,13 @@ class Tasks:
 
     async def cancel_all(self) -> None:
         """Every task but the one that asks."""
-        running = self._running - {asyncio.current_task()}
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        # One may start another as it ends.
+        while running := {task for task in self._running if not task.done()} - {
+            asyncio.current_task()
+        }:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

@@ -26,6 +26,7 @@ from covel_desktop.ui.widgets.toast import Announcement
 if TYPE_CHECKING:
     from covel_desktop.builtin.model import BuiltinModel
     from covel_desktop.gateway import Gateway
+    from covel_desktop.playground.desk import Timeline
 
 _PRELOAD_AFTER_SECONDS = 0.3
 _SOON_NEEDED = (
@@ -62,6 +63,8 @@ class Workspace(QObject):
         self.tasks = Tasks()
         self.trials = Trials(self)
         self._keyring_saves = Tasks()
+        self.timeline: Timeline | None = None
+        """The question set's. It is here to outlive the screens, which a new language rebuilds."""
         self._builtin = builtin
         self._gateway: Gateway | None = None
 

@@ -36,6 +36,7 @@ JAVASCRIPT_GAPS = [
     draft_of({"q": GOOD | {"criteria": {"other": "None", "10": "Ten", "9": "Nine"}}}),
     draft_of({"q": GOOD}, {"b": 1, "3": 2}),
     draft_of({"q": GOOD}, {"id": 2**60}),
+    draft_of({"q": GOOD}, {"hp": 1.0}),
 ]
 
 
@@ -68,7 +69,7 @@ def test_limits_are_the_chosen_protocols(findings):
     ("criteria", "words"),
     [
         ({"a": "Ask another guard", "b": "Second"}, "no catch-all"),
-        ({"a": None, "其他": "别的"}, "only the name to go on for: a"),
+        ({"a": None, "其他": "别的"}, "only the name to go on for: “a”"),
         ({"Talk": "One", "talk": "Two", "other": "Rest"}, "named like “talk”"),
         ({"a": "Same", "other": "same "}, "describes more than one row"),
         ({"a ": "First", "other": "Rest"}, "starts or ends with a space"),
@@ -81,9 +82,12 @@ def test_wording_hints(criteria, words, findings):
     assert finding.fix is None or findings(finding.fix(draft)) == []
 
 
-def test_a_key_in_the_state_is_noticed_and_can_be_hidden(findings):
-    draft = draft_of({"q": GOOD}, f"My key is {KEY}.")
-    assert KEY not in findings(draft)[0].fix(draft).state.text
+@pytest.mark.parametrize(
+    "draft", [draft_of({"q": GOOD}, KEY), draft_of({"q": SCORE | {"criteria": ["a", [KEY]]}})]
+)
+def test_a_pasted_key_is_noticed_and_can_be_hidden(draft, findings):
+    (finding,) = findings(draft)
+    assert (finding.level, findings(finding.fix(draft))) == (Level.ERROR, [])
 
 
 @pytest.mark.parametrize("name", examples())

@@ -115,6 +115,14 @@ def test_script_sends_what_the_inspector_showed(form, protocol, state, serve, fo
         assert name == "content-length" or theirs.headers[name] == ours.headers[name]
 
 
+def test_a_key_variable_that_starts_with_a_digit(serve, folder, tmp_path):
+    server, keys = serve(), {"302AI_API_KEY": KEY}
+    write_home(folder, {"evaluation": table(server.url, provider="302ai")}, keys=keys)
+    code = export_of(folder, asyncio.run(run_once(folder))).code(Form.SH)
+    execute(["bash", "script"], code, tmp_path, **keys)
+    assert server.requests[1].headers["authorization"] == f"Bearer {KEY}"
+
+
 def test_a_secret_in_the_address_is_read_from_its_variable(serve, folder, tmp_path):
     server, secret = serve(), "tenant-0123456789"
     purposes = {"evaluation": table(server.url + "/${TENANT_API_KEY}/v1")}

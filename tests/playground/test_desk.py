@@ -62,6 +62,16 @@ def test_typing_in_one_field_is_one_step():
     assert states == ["ab", "", "ab"]
 
 
+def test_undo_after_saving_elsewhere_keeps_the_way_to_the_cases(tmp_path):
+    first = replace(draft_of({"q": CHOICE}), outer={"cases": {"file": "a.csv"}})
+    timeline = Timeline(Desk(first, Origin(str(tmp_path / "set.json"))))
+    timeline.change(replace(timeline.desk, draft=replace(first, state=Value("new"))))
+    desk = timeline.desk
+    timeline.note_saved(*question_sets.save_draft(desk.draft, desk.origin, tmp_path / "b/set.json"))
+    timeline.step(back=True)
+    assert timeline.desk.draft == replace(first, outer={"cases": {"file": "../a.csv"}})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_set_is_saved_with_all_that_we_do_not_use(encoding, tmp_path):
     document = {

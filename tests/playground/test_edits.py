@@ -19,6 +19,7 @@ def pasted(text, kind="choice"):
         "talk: Speak up\nfight: Hit: hard\nflee",
         "talk\tSpeak up\r\nfight\tHit: hard\r\nflee\t\r\n",
         "- talk：Speak up\n\n- fight：Hit: hard\n- flee",
+        "（1）talk：Speak up\n二、fight：Hit: hard\n③ flee",
         "1. talk - Speak up\n2、fight = Hit: hard\n3) flee",
     ],
 )
@@ -37,6 +38,7 @@ def test_what_only_looks_like_a_bullet_or_a_separator_is_kept():
         "-3",
         "non-violent",
     ]
+    assert pasted("去酒馆：找老板\t打听消息") == {"去酒馆：找老板": "打听消息"}
     assert pasted("Calm: no threat\nHot", "score") == ["Calm: no threat", "Hot"]
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from covel_desktop.contract.questions import EvaluationRequest, RequestError, parse_request
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
-from covel_desktop.playground.checks import hints, in_game, limits
+from covel_desktop.playground.checks import hints, in_game, keys, limits
 from covel_desktop.playground.checks.finding import Finding, Level
 from covel_desktop.playground.documents import question_json, spot_in, state_json, wording
 from covel_desktop.playground.draft import Draft, DraftError, Spot
-from covel_desktop.playground.targets import Target, models_asked
+from covel_desktop.playground.targets import Target, model_of, models_asked
 
 __all__ = ["Finding", "Level", "Review", "review"]
 
@@ -25,12 +25,14 @@ class Review:
 def review(draft: Draft, home: Home, targets: Sequence[Target]) -> Review:
     """Each question is judged by itself, so that one half-written question hides nothing."""
     models = models_asked(home, targets)
+    first_asked = [model_of(home, target) for target in targets]
     has_builtin = any(target.is_builtin for target in targets)
     said = wording(draft)
     findings = [
         *_state_errors(draft),
         *in_game.in_state(draft, models),
-        *hints.in_state(draft, home),
+        *hints.in_state(draft),
+        *keys.pasted_keys(draft, home),
     ]
     findings += limits.in_all(said, models, has_builtin)
     if not draft.questions:
@@ -45,7 +47,7 @@ def review(draft: Draft, home: Home, targets: Sequence[Target]) -> Review:
         except DraftError as error:
             findings.append(Finding(Level.ERROR, error.message, error.spot))
             continue
-        findings += limits.in_question(draft, index, alone, models)
+        findings += limits.in_question(draft, index, alone, models, first_asked)
         findings += in_game.in_question(draft, index, alone, models)
         findings += hints.in_question(draft, index, has_builtin)
     return Review(draft, sorted(dict.fromkeys(findings), key=lambda one: one.level), said)

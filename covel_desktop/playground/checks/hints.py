@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from covel_desktop.contract.questions import MAX_OPTIONS
-from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.checks.finding import Finding, Level
 from covel_desktop.playground.draft import Draft, QuestionDraft, Row, Spot, Value
@@ -19,20 +18,10 @@ _CATCH_ALL = re.compile(
 )
 
 
-def in_state(draft: Draft, home: Home) -> Iterator[Finding]:
-    state, spot = draft.state, Spot("state")
-    if state.kind != "null" and home.hide_keys(state.text) != state.text:
-
-        def hide(current: Draft) -> Draft:
-            return replace(
-                current, state=replace(current.state, text=home.hide_keys(current.state.text))
-            )
-
-        yield Finding(
-            Level.WARNING, tr("The state holds one of your API keys."), spot, tr("Hide it"), hide
-        )
-    if state.is_blank and draft.questions:
-        yield Finding(Level.HINT, tr("The state is empty, so there is nothing to judge."), spot)
+def in_state(draft: Draft) -> Iterator[Finding]:
+    if draft.state.is_blank and draft.questions:
+        text = tr("The state is empty, so there is nothing to judge.")
+        yield Finding(Level.HINT, text, Spot("state"))
 
 
 def in_question(draft: Draft, index: int, has_builtin: bool) -> Iterator[Finding]:
@@ -68,7 +57,8 @@ def _in_options(question: QuestionDraft, index: int) -> Iterator[Finding]:
         )
     if bare := [row.name for row in options if row.value.is_blank or row.value.kind == "null"]:
         text = tr(
-            "The model has only the name to go on for: {names}.", names=listing(bare, _MOST_NAMED)
+            "The model has only the name to go on for: {names}.",
+            names=listing([f"“{name}”" for name in bare], _MOST_NAMED),
         )
         yield Finding(Level.HINT, text, rows)
     # "another" or "attack others" in a description is no catch-all, so only its start counts.
@@ -103,7 +93,9 @@ def _trimmed(draft: Draft, index: int) -> Draft:
 def _builtin_caveat(question: QuestionDraft) -> str:
     """Where editing would not change the built-in model's answer."""
     if question.type != "boolean":
-        return tr("The built-in model ignores the instructions; it reads only the rows below.")
+        return tr(
+            "The built-in model ignores the instructions; it reads only the options or levels."
+        )
     filled = {row.name for row in question.sides if not row.value.is_blank}
     if "true" in filled:
         return tr("The built-in model reads only the “Yes” row.")

@@ -36,8 +36,8 @@ def in_state(draft: Draft, models: Sequence[Model]) -> Iterator[Finding]:
                 Level.GAME,
                 note.text,
                 Spot("state"),
-                tr("Send empty text"),
-                lambda d: replace(d, state=Value()),
+                tr("Send text"),
+                lambda d: replace(d, state=Value(d.state.text if d.state.kind == "null" else "")),
             )
         elif note.gap is Gap.ADDRESS:
             yield Finding(
@@ -149,7 +149,7 @@ def _in_json(draft: Draft, spot: Spot) -> Iterator[Finding]:
 
     text = tr(
         "The game will send this JSON differently: JavaScript moves keys that are numbers, "
-        "and rounds very large numbers."
+        "writes 1.0 as 1, and rounds very large numbers."
     )
     yield Finding(Level.GAME, text, spot, tr("Make it safe"), fix)
 
@@ -171,6 +171,8 @@ def _safe_in_javascript(value: Any) -> Any:
         return {key: _safe_in_javascript(value[key]) for key in sorted(value, key=javascript_order)}
     if isinstance(value, list):
         return [_safe_in_javascript(member) for member in value]
+    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_SAFE_INTEGER:
+        return int(value)
     return str(value) if isinstance(value, int) and abs(value) > MAX_SAFE_INTEGER else value
 
 

@@ -8,7 +8,7 @@ from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.protocols import describe_protocol
 from covel_desktop.contract.questions import EvaluationRequest, RequestError
 from covel_desktop.home.models import Model
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import sentences, tr
 from covel_desktop.playground.checks.finding import Finding, Level
 from covel_desktop.playground.documents import spot_in
 from covel_desktop.playground.draft import Draft, Spot
@@ -26,13 +26,22 @@ def rough_tokens(text: str) -> int:
 
 
 def in_question(
-    draft: Draft, index: int, alone: EvaluationRequest, models: Sequence[Model]
+    draft: Draft,
+    index: int,
+    alone: EvaluationRequest,
+    models: Sequence[Model],
+    first_asked: Sequence[Model | None],
 ) -> Iterator[Finding]:
     for protocol in dict.fromkeys(model.protocol for model in models):
         try:
             evaluation_adapter(protocol).encode(_ANYWHERE, alone)
         except RequestError as error:
-            yield Finding(Level.ERROR, error.finding, spot_in(draft, index, error.place[2:]))
+            spot = spot_in(draft, index, error.place[2:])
+            if any(model and model.protocol == protocol for model in first_asked):
+                yield Finding(Level.ERROR, error.finding, spot)
+            else:
+                text = sentences(tr("The fallback would fail."), error.finding)
+                yield Finding(Level.WARNING, text, spot)
 
 
 def in_all(

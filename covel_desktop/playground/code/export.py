@@ -9,7 +9,6 @@ from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.home import operations
 from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.models import Model
-from covel_desktop.home.provider_ids import key_variable
 from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.toml_models import TomlModel, describe_toml_model
@@ -77,8 +76,10 @@ class Export:
         if form is not Form.TOML:
             use = tr(
                 "Set {variable} first. This sends the request that the inspector shows.",
-                variable=key_variable(self.model.provider_id),
+                variable=http.key_source(self.model).name,
             )
+        elif self.home.purpose(self.purpose).model == self.model and not self.pinned:
+            use = tr("Your game is already set up this way. This block is for your plugin's users.")
         elif self.home.purpose(self.purpose).is_in_toml:
             use = tr(
                 "llm.toml already has this purpose. "

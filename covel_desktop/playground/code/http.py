@@ -45,7 +45,7 @@ def http_call(home: Home, model: Model, request: EvaluationRequest) -> HttpCall:
     if home.key_for(model) or not is_loopback(model.base_url):
         headers[wire.key_header] = [
             wire.key_prefix,
-            Variable(key_variable(model.provider_id or "provider")),
+            key_source(model),
         ]
     return HttpCall(
         _url(home, model, wire.url), headers, json.loads(home.hide_keys(compact_json(wire.body)))
@@ -69,9 +69,7 @@ def _url(home: Home, model: Model, url: str) -> Pieces:
 
 def curl_for_sh(call: HttpCall) -> str:
     def word(pieces: Pieces) -> str:
-        return "".join(
-            f'"${p.name}"' if isinstance(p, Variable) else shlex.quote(p) for p in pieces
-        )
+        return "".join(_in_sh(p) if isinstance(p, Variable) else shlex.quote(p) for p in pieces)
 
     # Through a pipe, since an argument may be at most 128 KB.
     lines = [
@@ -80,6 +78,16 @@ def curl_for_sh(call: HttpCall) -> str:
         "--data-binary @-",
     ]
     return " \\\n    ".join(lines) + "\n"
+
+
+def _in_sh(variable: Variable) -> str:
+    # To the shell, `$302AI_API_KEY` would be `$3` and some text.
+    name = variable.name
+    return f'"${name}"' if name.isidentifier() else f'"$(printenv {shlex.quote(name)})"'
+
+
+def key_source(model: Model) -> Variable:
+    return Variable(key_variable(model.provider_id or "provider"))
 
 
 def curl_for_powershell(call: HttpCall) -> str:

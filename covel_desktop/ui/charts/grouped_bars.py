@@ -132,7 +132,7 @@ def _draw_bar(canvas: Canvas, track: QRectF, bar: _Bar, colour: str) -> None:
     if not given:
         return
     canvas.block(track.adjusted(0, 0, (fmean(given) - 1) * track.width(), 0), colour)
-    if min(given) < max(given):
+    if percent(min(given)) != percent(max(given)):
         left, right = (track.left() + end * track.width() for end in (min(given), max(given)))
         canvas.block(QRectF(left, track.center().y() - 0.75, right - left, 1.5), theme.text)
         for end in (left, right):

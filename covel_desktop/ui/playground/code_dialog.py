@@ -7,9 +7,10 @@ from PySide6.QtGui import QGuiApplication
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import tr, tr_count
-from covel_desktop.playground.checks import Level
+from covel_desktop.playground.checks import Finding, Level, review
 from covel_desktop.playground.code.export import Export, Form, answered_version, plan_export
 from covel_desktop.playground.runs import Run
+from covel_desktop.playground.targets import Target
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.code import CodeView
@@ -31,6 +32,7 @@ class CodeDialog(Dialog):
         super().__init__(session.workspace.front, tr("Get the code"), 820)
         self._session = session
         self._request = request
+        self._targets = session.known_targets
         self._last_run = last_run
         self._form = Form.PLUGIN
         self._code = ""
@@ -42,7 +44,7 @@ class CodeDialog(Dialog):
         self._purpose = LineInput(tr("Purpose that the plugin asks"))
         forms = Segments({form: form.label for form in Form}, self._form)
         self._pin = Tick("")
-        self._risks = Banner("warning", beside=Button(tr("Show it"), self._show_risk))
+        self._risks = Banner("warning", beside=Button(tr("Show me"), self._show_risk))
         self._advice = Paragraph(role="hint")
         self._text = CodeView(tr("Code"), _COLOURS)
         self._outcome = Paragraph(role="good")
@@ -59,14 +61,7 @@ class CodeDialog(Dialog):
             aside=((self._outcome, 99),),
             buttons=[Button(tr("Close"), self.accept), self._apply, self._copy],
         )
-        self._game_risks = [one for one in session.review.findings if one.level is Level.GAME]
-        count = len(self._game_risks)
-        risks = tr_count(
-            "{count} thing may fail or differ in the game.",
-            "{count} things may fail or differ in the game.",
-            count,
-        )
-        self._risks.display(risks if count else "")
+        self._game_risks: list[Finding] = []
         self._target.activated.connect(self._follow_target)
         self._purpose.textEdited.connect(self._redraw)
         self._pin.toggled.connect(self._redraw)
@@ -75,19 +70,17 @@ class CodeDialog(Dialog):
         self._follow_target()
         self._text.setFocus()
 
+    @property
+    def _picked(self) -> Target:
+        return self._targets[self._target.value()]
+
     def _export(self) -> Export:
-        home, target = (
-            self._session.workspace.home,
-            self._session.known_targets[self._target.value()],
-        )
+        home, target = self._session.workspace.home, self._picked
         pinned = self._version if self._pin.isChecked() else ""
         return plan_export(home, self._request, target, self._purpose.text(), pinned)
 
     def _follow_target(self) -> None:
-        home, target = (
-            self._session.workspace.home,
-            self._session.known_targets[self._target.value()],
-        )
+        home, target = self._session.workspace.home, self._picked
         self._version = answered_version(home, target, self._last_run)
         self._purpose.setText(plan_export(home, self._request, target, "", "").purpose)
         self._pin.setText(
@@ -122,6 +115,14 @@ class CodeDialog(Dialog):
         self._copy.setEnabled(bool(self._code))
         self._advice.display(advice)
         self._text.show_text(self._code, is_editable=False)
+        found = await asyncio.to_thread(review, self._session.draft, export.home, [self._picked])
+        self._game_risks = [one for one in found.findings if one.level is Level.GAME]
+        risks = tr_count(
+            "{count} thing may fail or differ in the game.",
+            "{count} things may fail or differ in the game.",
+            len(self._game_risks),
+        )
+        self._risks.display(risks if self._game_risks else "")
 
     def _copy_code(self) -> None:
         QGuiApplication.clipboard().setText(self._code)
@@ -141,4 +142,6 @@ class CodeDialog(Dialog):
 
     def _show_risk(self) -> None:
         self.accept()
+        if self._picked not in self._session.targets:
+            self._session.set_targets([self._picked.key])
         self._session.focus_requested.emit(self._game_risks[0].spot)

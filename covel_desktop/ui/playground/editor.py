@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground.draft import DraftError, Spot
@@ -29,6 +29,7 @@ class DraftEditor(QWidget):
         self._views = Segments({"forms": tr("Forms"), "json": tr("JSON view")}, "forms")
         self._forms = Forms(session, self)
         self._json: JsonEditor | None = None
+        self._left_at = Spot("state")
         self._view: Forms | JsonEditor = self._forms
         tools = row(
             self._title, self._unsaved, STRETCH, self._undo, self._redo, self._views, gap=TIGHT
@@ -70,6 +71,7 @@ class DraftEditor(QWidget):
         if is_json:
             if self._json is None:
                 self._json = JsonEditor(self._session, self)
+                self._json.hide()
                 self._layout.addWidget(self._json, 1)
             try:
                 self._json.redraw()
@@ -79,8 +81,14 @@ class DraftEditor(QWidget):
         if self._view is self._forms:
             self._forms.redraw()
         self._views.select("forms" if self._view is self._forms else "json")
-        for view in filter(None, (self._forms, self._json)):
-            view.setVisible(view is self._view)
+        had_focus = self.isAncestorOf(QApplication.focusWidget() or self.window())
+        self.setFocusProxy(self._view.first_input)
+        if self._view.isHidden():
+            self._view.show()
+            if had_focus:
+                self.setFocus()
+        if self._json:
+            (self._json if self._view is self._forms else self._forms).hide()
         return failure
 
     def _toggle(self) -> None:
@@ -89,6 +97,8 @@ class DraftEditor(QWidget):
     def _switch(self, name: str) -> None:
         self.finish_editing()
         session = self._session
+        if self._view is self._forms:
+            self._left_at = self._forms.caret()
         if name == "forms" and session.draft.unread_json is not None:
             self._views.select("json")
             text = tr("The JSON cannot be read, so the forms still hold what was there before it.")
@@ -96,11 +106,10 @@ class DraftEditor(QWidget):
                 self.window(), tr("Discard your edits?"), text, tr("Discard"), self._discard_json
             )
         elif failure := self._use(name == "json"):
-            session.workspace.complain(failure)
             session.point_at(failure)
         else:
             self._show_findings()
-            self._view.go_to(Spot("state"))
+            self._view.go_to(self._left_at)
 
     def _discard_json(self) -> None:
         self._session.set_draft(replace(self._session.draft, unread_json=None))

@@ -9,6 +9,7 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.files import refuse_own_file
 from covel_desktop.i18n import tr
 from covel_desktop.playground import question_sets
+from covel_desktop.playground.checks.keys import refuse_keys
 from covel_desktop.playground.desk import Origin, digest_of
 from covel_desktop.playground.draft import Draft, DraftError
 from covel_desktop.ui.playground.commands import with_keys
@@ -26,7 +27,7 @@ class SetFiles:
         self._workspace = session.workspace
         self._on_replaced = on_replaced
         self.commands: dict[str, tuple[str, str, Callable[[], object]]] = {
-            "Ctrl+N": (tr("New"), "add", partial(self.replace, Draft(), Origin())),
+            "Ctrl+N": (tr("New"), "add", lambda: self.replace(Draft(), Origin())),
             "Ctrl+O": (tr("Open…"), "folder", self._choose_file),
             "Ctrl+S": (tr("Save"), "download", self._save),
             "Ctrl+Shift+S": (tr("Save as…"), "download", self._save_as),
@@ -69,7 +70,7 @@ class SetFiles:
                 "Your state and questions have not been saved to a file. "
                 "Undo brings them back until you quit."
             )
-            confirm(self._workspace.front, tr("Replace them?"), text, tr("Replace"), go_on)
+            confirm(self._workspace.front, tr("Replace what is here?"), text, tr("Replace"), go_on)
         else:
             go_on()
 
@@ -126,11 +127,13 @@ class SetFiles:
             refuse_own_file(self._workspace.home.folder, path)
             if session.draft.unread_json is not None:
                 raise CovelError(tr("The JSON cannot be read, so it was not saved."))
+            refuse_keys(session.draft, self._workspace.home)
             session.note_saved(*question_sets.save_draft(session.draft, session.desk.origin, path))
         except CovelError as error:
-            self._workspace.complain(error)
             if isinstance(error, DraftError):
                 session.point_at(error)
+            else:
+                session.complain(error)
         else:
             self._workspace.announce(tr("Saved {file}", file=path.name))
             self._note_recent(path.absolute(), is_there=True)

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from covel_desktop.i18n import tr
 from covel_desktop.playground.checks import Finding, Level
 from covel_desktop.ui.icons import NEUTRAL
 from covel_desktop.ui.playground.session import Session
@@ -11,8 +12,6 @@ from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.labels import Paragraph, Picture
 from covel_desktop.ui.widgets.layout import STRETCH, clear, column, row
-
-_MOST_SHOWN = 5
 
 
 def tone_of(finding: Finding, insists: bool) -> str:
@@ -22,21 +21,22 @@ def tone_of(finding: Finding, insists: bool) -> str:
 
 
 class FindingList(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, most_shown: int = 6) -> None:
         super().__init__()
+        self._most_shown = most_shown
         self._session = session
         self._shown: list[tuple[Finding, str]] = []
         self._lines = column(gap=TIGHT, on=self)
         self.hide()
 
     def display(self, findings: list[Finding]) -> None:
-        shown = [(one, tone_of(one, self._session.insists)) for one in findings[:_MOST_SHOWN]]
+        shown = [(one, tone_of(one, self._session.insists)) for one in findings]
         # Equal findings look the same, but only the new ones' fixes suit the present draft.
         earlier, self._shown = self._shown, shown
         if shown == earlier:
             return
         clear(self._lines)
-        for index, (finding, tone) in enumerate(shown):
+        for index, (finding, tone) in enumerate(shown[: self._most_shown]):
             role = {"error": "fault", "warning": "caution", "info": "hint"}[tone]
             picture = Picture(tone, 15, NEUTRAL if tone == "info" else None)
             line = row(
@@ -49,6 +49,8 @@ class FindingList(QWidget):
                     )
                 )
             self._lines.addLayout(line)
+        if (left := len(shown) - self._most_shown) > 0:
+            self._lines.addWidget(Paragraph(tr("…and {count} more", count=left), "hint"))
         self.setVisible(bool(shown))
 
     def _fix(self, index: int) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from covel_desktop.contract.questions import QuestionType
 from covel_desktop.i18n import tr
@@ -19,6 +19,7 @@ from covel_desktop.ui.playground.commands import STRUCTURE_COMMANDS, Command, ru
 from covel_desktop.ui.playground.findings import FindingList, tone_of
 from covel_desktop.ui.playground.inputs import FieldBox, FieldLine
 from covel_desktop.ui.playground.question_card import QuestionCard
+from covel_desktop.ui.playground.rows import RowView
 from covel_desktop.ui.playground.session import Session, finish_composing
 from covel_desktop.ui.playground.state_card import StateCard
 from covel_desktop.ui.theme import MEDIUM, SMALL, TIGHT
@@ -57,6 +58,7 @@ class Forms(Scroller):
         self._drawing = Gradual(self)
         self._content = self.widget() or self
         self._state = StateCard(session, self._content)
+        self.first_input: QWidget = self._state.input
         self._cards: list[QuestionCard] = []
         self._folded: list[_Folded] = []
         self._questions = column(gap=SMALL)
@@ -184,18 +186,23 @@ class Forms(Scroller):
             QKeySequence(keys), self, context=Qt.ShortcutContext.WidgetWithChildrenShortcut
         )
 
-    def _caret(self) -> Spot:
-        focused = QApplication.focusWidget()
-        return focused.spot if isinstance(focused, FieldLine | FieldBox) else Spot("state")
+    def caret(self) -> Spot:
+        """For a button, the row or the question that it belongs to."""
+        widget: QWidget | None = self.focusWidget()
+        while widget:
+            if isinstance(widget, FieldLine | FieldBox | RowView | QuestionCard):
+                return widget.spot
+            widget = widget.parentWidget()
+        return Spot("state")
 
     def _run_at_caret(self, command: Command) -> None:
-        spot = self._caret()
+        spot = self.caret()
         if spot.question is not None:
             is_side = self._session.draft.questions[spot.question].type == "boolean"
             run_command(self._session, command, Spot("name", spot.question) if is_side else spot)
 
     def _step_question(self, step: int) -> None:
-        index = self._caret().question
+        index = self.caret().question
         index = (-1 if index is None else index) + step
         self.go_to(Spot("instructions", index) if index >= 0 else Spot("state"))
 

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QLineEdit
 
 from covel_desktop.i18n import mark, shorten, tr
 from covel_desktop.playground import edits
-from covel_desktop.playground.draft import Spot, Value, ValueKind
+from covel_desktop.playground.draft import SELECTED, Spot, Value, ValueKind
 from covel_desktop.playground.json_view import LONGEST_LINE, is_too_large
 from covel_desktop.ui.icons import icon
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.widgets.buttons import MenuEntry
-from covel_desktop.ui.widgets.code import place_caret
+from covel_desktop.ui.widgets.code import place_caret, utf16_length
 from covel_desktop.ui.widgets.inputs import LineInput, TextInput
 from covel_desktop.ui.widgets.labels import plain_tooltip
 
@@ -46,7 +46,7 @@ def set_kind(session: Session, spot: Spot, kind: ValueKind) -> None:
     )
 
 
-def _is_the_pages_key(event: QEvent) -> bool:
+def is_the_pages_key(event: QEvent) -> bool:
     """Undo spans the whole draft, so a field gives up its own; and Alt moves rows."""
     if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
         return False
@@ -89,11 +89,13 @@ class FieldLine(LineInput):
 
     def point_at(self, offset: int | None) -> None:
         self.setFocus()
-        if offset is not None:
-            self.setCursorPosition(len(self.text()[:offset].encode("utf-16-le", "replace")) // 2)
+        if offset == SELECTED:
+            self.selectAll()
+        else:
+            self.setCursorPosition(utf16_length(self.text()[:offset]))
 
     def event(self, event: QEvent) -> bool:
-        return False if _is_the_pages_key(event) else super().event(event)
+        return False if is_the_pages_key(event) else super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.on_list_pasted and event.matches(QKeySequence.StandardKey.Paste):
@@ -111,6 +113,8 @@ class FieldBox(TextInput):
         super().__init__(name, lines=lines)
         self.spot = Spot("state")
         self.is_preview = False
+        self.on_enter: Callable[[], object] | None = None
+        """If it is set, a new line takes Shift+Enter."""
         self._session = session
         self._shown: str | None = ""
         """The draft's text that the box stands for; None while it is being filled."""
@@ -131,15 +135,17 @@ class FieldBox(TextInput):
 
     def point_at(self, offset: int | None) -> None:
         self.setFocus()
-        if offset is not None and not self.is_preview:
+        if not self.is_preview:
             place_caret(self, self._shown or "", offset)
 
     def event(self, event: QEvent) -> bool:
-        return False if _is_the_pages_key(event) else super().event(event)
+        return False if is_the_pages_key(event) else super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.is_preview and event.matches(QKeySequence.StandardKey.Paste):
             self._session.type(self.spot, QGuiApplication.clipboard().text())
+        elif self.on_enter and event.matches(QKeySequence.StandardKey.InsertParagraphSeparator):
+            self.on_enter()
         else:
             super().keyPressEvent(event)
 

@@ -1,6 +1,7 @@
 """The draft as JSON. Each readable edit goes straight into the forms."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from covel_desktop.i18n import tr
@@ -8,6 +9,7 @@ from covel_desktop.playground import json_view
 from covel_desktop.playground.checks import Level
 from covel_desktop.playground.draft import Draft, Spot
 from covel_desktop.ui.playground.findings import FindingList
+from covel_desktop.ui.playground.inputs import is_the_pages_key
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.code import JSON_COLOURS, CodeView, place_caret
@@ -16,7 +18,21 @@ from covel_desktop.ui.widgets.layout import column
 from covel_desktop.ui.widgets.notices import Banner
 
 _READ_AFTER_MILLISECONDS = 150
-_MOST_FINDINGS = 2
+
+
+class _Text(CodeView):
+    def event(self, event: QEvent) -> bool:
+        """With no typing of its own to take back, it leaves Ctrl+Z to the draft."""
+        if isinstance(event, QKeyEvent) and is_the_pages_key(event):
+            document, is_undo = self.document(), event.matches(QKeySequence.StandardKey.Undo)
+            if not (document.isUndoAvailable() if is_undo else document.isRedoAvailable()):
+                return False
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt would type the digit of the forms' Alt+1.
+        if not (event.modifiers() == Qt.KeyboardModifier.AltModifier and event.text().isdigit()):
+            super().keyPressEvent(event)
 
 
 class JsonEditor(QWidget):
@@ -25,13 +41,12 @@ class JsonEditor(QWidget):
         self._session = session
         self._shown: Draft | None = None
         self._fault: json_view.Fault | None = None
-        self._text = CodeView(
-            tr("Question set as JSON"), JSON_COLOURS, is_numbered=True, wraps=True
-        )
+        self._text = _Text(tr("Question set as JSON"), JSON_COLOURS, is_numbered=True, wraps=True)
         self._text.setAcceptDrops(False)
+        self.first_input: QWidget = self._text
         self._note = Paragraph(role="hint")
         self._failure = Banner("error", beside=Button(tr("Show it"), self._show_fault))
-        self._findings = FindingList(session)
+        self._findings = FindingList(session, most_shown=2)
         column((self._text, 1), self._note, self._failure, self._findings, on=self)
         self._pause = QTimer(self, singleShot=True, interval=_READ_AFTER_MILLISECONDS)
         self._pause.timeout.connect(self._read)
@@ -63,13 +78,16 @@ class JsonEditor(QWidget):
         draft, review = self._session.draft, self._session.review
         if review.draft is not draft or self._fault:
             return
-        serious = [one for one in review.findings if one.level < Level.HINT][:_MOST_FINDINGS]
+        serious = [one for one in review.findings if one.level < Level.HINT]
         self._findings.display([one.named(draft) for one in serious])
 
     def go_to(self, spot: Spot) -> None:
+        self.finish_editing()
         if self._fault:
             self._show_fault()
-        elif not self._text.isReadOnly():
+        elif self._text.isReadOnly():
+            self._text.setFocus()
+        else:
             self._text.select_line(json_view.line_of(self._session.draft, spot, self._text.text()))
 
     def finish_editing(self) -> None:

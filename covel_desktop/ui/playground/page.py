@@ -34,6 +34,8 @@ WithRequest = Callable[[EvaluationRequest, Review], Awaitable[None]]
 
 
 class PlaygroundPage(Page):
+    has_own_undo = True
+
     def __init__(self, workspace: Workspace) -> None:
         actions = (
             MenuButton(tr("File"), lambda: self._files.file_menu(), "plain", "folder"),
@@ -46,21 +48,20 @@ class PlaygroundPage(Page):
         )
         self._running: asyncio.Task[None] | None = None
         self._run_once_installed = False
-        self._session = session = Session(workspace, self)
+        self._session = session = Session.of(workspace)
         self._trouble = HomeBanner(workspace)
         self._run_button = Button(tr("Run"), self._run_or_cancel, "primary", "run")
         self._run_button.setToolTip(tr("Ctrl+Enter runs; Esc cancels"))
         probe = Button(tr("Stability…"), partial(self._start, self._open_probe), "link", "test")
         self._targets = TargetPickers(session, self._run_button, probe)
         self._install = InstallCard(workspace)
-        self._results = Results(session, self, self._install, self._load_first_example)
+        above = column(self._targets.others, self._install, gap=SMALL)
+        self._results = Results(session, self, above, self._load_first_example)
         self._files = SetFiles(session, self._after_replacing)
         right = column(self._targets, self._results.stale, (self._results, 1), gap=SMALL)
-        fill(
-            self.body,
-            self._trouble,
-            (row((DraftEditor(session, self), 1), (right, 1), gap=MEDIUM), 1),
-        )
+        editor = DraftEditor(session, self)
+        fill(self.body, self._trouble, (row((editor, 1), (right, 1), gap=MEDIUM), 1))
+        self.setFocusProxy(editor)
         self.setAcceptDrops(True)
         session.targets_changed.connect(self._show_state)
         self._install.installed.connect(self._after_install)
@@ -150,7 +151,8 @@ class PlaygroundPage(Page):
             for key, value in to_document(review.draft).items()
             if key in ("state", "questions")
         }
-        run = Run(asked, [Asking(one.key, one.label) for one in targets], review.draft.name)
+        askings = [Asking(one.key, one.label) for one in targets]
+        run = Run(asked, askings, review.draft.name, self._session.desk.origin.path)
         run.request = request
         fallback, show = self._targets.fallback.isChecked(), partial(self._results.follow, run)
         self._results.begin(run, review.wording)
@@ -183,7 +185,9 @@ class PlaygroundPage(Page):
             if was_sent and workspace.preferences.keeps_history:
                 self._session.store_later(partial(history.remember, run, workspace.home.hide_keys))
 
-    def _after_run(self, _: asyncio.Task[None]) -> None:
+    def _after_run(self, task: asyncio.Task[None]) -> None:
+        if task.cancelled() and len(self._session.targets) == 1:
+            self.workspace.announce(tr("Cancelled."))
         self._running = None
         self._show_state()
 
@@ -208,7 +212,7 @@ class PlaygroundPage(Page):
     def _reopen(self, run: Run) -> None:
         desk = self._session.desk
         # An earlier wording of the set that is open stays tied to its file.
-        is_same_set = bool(desk.origin.path) and run.name == desk.draft.name
+        is_same_set = bool(run.path) and run.path == desk.origin.path
         outer = desk.draft.outer if is_same_set else {"name": run.name} if run.name else {}
         draft = from_document(outer | run.document, desk.draft if is_same_set else None)
         origin = desk.origin if is_same_set else Origin(draft_digest=digest_of(draft))

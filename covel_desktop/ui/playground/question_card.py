@@ -1,5 +1,7 @@
 """One question's form."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from covel_desktop.contract.questions import QuestionType
@@ -40,6 +42,10 @@ class QuestionCard(Card):
         self._types.picked.connect(self._set_type)
         self._name.returnPressed.connect(self._instructions.setFocus)
 
+    @property
+    def spot(self) -> Spot:
+        return Spot("name", self.index)
+
     def display(self, question: QuestionDraft, index: int) -> None:
         if question is self._question and index == self.index:
             return
@@ -49,6 +55,8 @@ class QuestionCard(Card):
         self._instructions.display(
             Spot("instructions", index), question.instructions, tr(_PROMPTS[question.type])
         )
+        to_rows = partial(self._session.focus_requested.emit, Spot("rows", index, 0))
+        self._instructions.on_enter = None if question.instructions.kind == "json" else to_rows
         self._rows.display(question, index)
 
     def input_at(self, spot: Spot) -> FieldLine | FieldBox:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from covel_desktop.contract.errors import Outcome
 from covel_desktop.i18n import tr
@@ -26,7 +26,7 @@ _FIRST_CARDS, _MORE_CARDS = 20, 20
 
 class Results(Scroller):
     def __init__(
-        self, session: Session, parent: QWidget, install: QWidget, load_example: Callable[[], None]
+        self, session: Session, parent: QWidget, above: QLayout, load_example: Callable[[], None]
     ) -> None:
         super().__init__(parent=parent)
         self.run: Run | None = None
@@ -52,7 +52,7 @@ class Results(Scroller):
         )
         fill(
             self.body,
-            install,
+            above,
             self._progress,
             self._head,
             self._charts,

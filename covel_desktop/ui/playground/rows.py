@@ -20,6 +20,7 @@ from covel_desktop.ui.widgets.labels import Badge, Label
 from covel_desktop.ui.widgets.layout import STRETCH, column, row
 
 _ROWS_IN_VIEW = 8
+_SHORT_NAME = 11
 _STEPS = {
     Qt.Key.Key_Up: -1,
     Qt.Key.Key_Down: 1,
@@ -28,7 +29,7 @@ _STEPS = {
 }
 
 
-class _RowView(QWidget):
+class RowView(QWidget):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session = session
@@ -38,7 +39,7 @@ class _RowView(QWidget):
         self.value = FieldLine(session, "")
         self.name.on_list_pasted = self._paste_list
         more = MenuButton(tr("More for this row"), self._menu)
-        row(self._badge, (self.name, 1), (self.value, 2), more, gap=TIGHT + 2, on=self)
+        self._row = row(self._badge, self.name, self.value, more, gap=TIGHT + 2, on=self)
 
     @property
     def spot(self) -> Spot:
@@ -55,6 +56,9 @@ class _RowView(QWidget):
             badge, name = tr("Yes"), (prompt := tr("What makes it true (optional)"))
         else:
             badge, name = tr("No"), (prompt := tr("What makes it false (optional)"))
+        has_long_names = any(len(one.name) > _SHORT_NAME for one in question.rows)
+        self._row.setStretchFactor(self.name, 5 if has_long_names else 2)
+        self._row.setStretchFactor(self.value, 4)
         self._badge.setText(badge)
         self._badge.setVisible(bool(badge))
         self._badge.setMinimumWidth(40 if kind == "boolean" else 0)
@@ -83,7 +87,7 @@ class RowsEditor(QWidget):
         super().__init__(parent)
         self._session = session
         self._question, self._index = QuestionDraft(), 0
-        self._views: list[_RowView] = []
+        self._views: list[RowView] = []
         self._column = column(gap=TIGHT + 2)
         self._bar = QScrollBar(Qt.Orientation.Vertical)
         self._bar.setPageStep(_ROWS_IN_VIEW)
@@ -149,6 +153,8 @@ class RowsEditor(QWidget):
             self._session.focus_requested.emit(Spot("rows", self._index, following))
         elif self._add.isVisible() and self._add.isEnabled():
             self._add_row()
+        else:
+            self.focusNextChild()
 
     def _scroll(self) -> None:
         # Each input is about to stand for another row, and the caret must not stay to type into it.
@@ -161,7 +167,7 @@ class RowsEditor(QWidget):
         first, count = self._bar.value(), len(self._question.rows)
         shown = min(count, _ROWS_IN_VIEW)
         while len(self._views) < shown:
-            self._views.append(_RowView(self._session, self))
+            self._views.append(RowView(self._session, self))
             self._column.addWidget(self._views[-1])
         for offset, view in enumerate(self._views):
             if offset < shown:

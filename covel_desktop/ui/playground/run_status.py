@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from covel_desktop.contract.errors import Kind, Outcome
 from covel_desktop.contract.jsontext import pretty_json
-from covel_desktop.i18n import sentences, tr
+from covel_desktop.i18n import sentences, shorten, tr
 from covel_desktop.playground import readings
 from covel_desktop.playground.comparing import Side
 from covel_desktop.playground.runs import Asking, Failure
@@ -114,7 +114,12 @@ class Legend(Card):
     def _status(self, asking: Asking) -> list[QWidget]:
         if reply := asking.reply:
             warnings = [note.text for note in readings.call_notes(reply) if note.is_warning]
-            return [Paragraph(_facts(asking), "hint"), Paragraph(sentences(*warnings), "caution")]
+            facts = dotted(
+                shorten(reply.result.model.rpartition("/")[2], 24),
+                readings.duration(reply.latency),
+                readings.cost_text(asking.cost),
+            )
+            return [Line(facts, "hint"), Paragraph(sentences(*warnings), "caution")]
         if failure := asking.failure:
             return [
                 Paragraph(failure.error.message, "fault"),

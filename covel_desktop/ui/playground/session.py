@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,6 +15,7 @@ from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.home.editing import Operation
 from covel_desktop.playground import edits
 from covel_desktop.playground.checks import Finding, Review, review
+from covel_desktop.playground.checks.keys import refuse_keys
 from covel_desktop.playground.desk import Desk, Origin, Timeline
 from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import Draft, DraftError, Spot
@@ -33,21 +35,27 @@ class Session(QObject):
     targets_changed = Signal()
     focus_requested = Signal(Spot)
 
-    def __init__(self, workspace: Workspace, owner: QObject) -> None:
-        super().__init__(owner)
+    @staticmethod
+    def of(workspace: Workspace) -> "Session":
+        """The one that all screens share."""
+        return workspace.screens.findChild(Session) or Session(workspace)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.screens)
         self.workspace = workspace
-        self.timeline = Timeline(Desk.load())
+        self.timeline = workspace.timeline = workspace.timeline or Timeline(Desk.load())
         self.review = Review(Draft(), [], {})
         self.has_unsaved_work = False
         self.insists = False
         """Once a run has been refused, an unfinished question is shown as an error."""
         self.finish_typing: Callable[[], None] = finish_composing
         """The editor sets this, to take in what the JSON view has not yet handed over."""
+        self._is_complaining = False
         self.known_targets: dict[str, Target] = {}
         # One thread, so that what is written reaches the disk in order.
         self._disk = ThreadPoolExecutor(1, thread_name_prefix="playground-disk")
         self._autosave = QTimer(self, singleShot=True, interval=_AUTOSAVE_MILLISECONDS)
-        self._autosave.timeout.connect(lambda: self.store_later(self.desk.save))
+        self._autosave.timeout.connect(lambda: self.store_later(self._saving()))
         self._pause = QTimer(self, singleShot=True, interval=_REVIEW_MILLISECONDS)
         self._pause.timeout.connect(lambda: workspace.tasks.start(self.review_now()))
 
@@ -91,7 +99,7 @@ class Session(QObject):
         try:
             draft, spot = change(self.draft)
         except CovelError as error:
-            self.workspace.complain(error)
+            self.complain(error)
         else:
             self.set_draft(draft, spot)
             self.focus_requested.emit(spot)
@@ -100,10 +108,10 @@ class Session(QObject):
         self.timeline.change(replace(self.desk, draft=draft, origin=origin))
         self.insists = False
         self._after_change()
+        self.focus_requested.emit(Spot("state", offset=0))
 
     def note_saved(self, draft: Draft, origin: Origin) -> None:
-        self.set_draft(draft)
-        self.timeline.note_saved(origin)
+        self.timeline.note_saved(draft, origin)
         self.has_unsaved_work = False
         self._after_change()
 
@@ -143,10 +151,11 @@ class Session(QObject):
         found = await self.review_now()
         if (text := found.draft.unread_json) is not None:
             fault = with_json_text(found.draft, text)[1]
-            self.workspace.complain(CovelError(fault.message if fault else ""))
+            self.complain(CovelError(fault.message if fault else ""))
             self.focus_requested.emit(Spot("state"))
             return None
         try:
+            await asyncio.to_thread(refuse_keys, found.draft, self.workspace.home)
             request = await asyncio.to_thread(to_request, found.draft)
         except DraftError as error:
             self.point_at(error)
@@ -157,7 +166,13 @@ class Session(QObject):
     def point_at(self, error: DraftError) -> None:
         self.insists = True
         self.reviewed.emit()
+        self.complain(error)
         self.focus_requested.emit(error.spot)
+
+    def complain(self, error: CovelError) -> None:
+        """Until the draft changes."""
+        self._is_complaining = True
+        self.workspace.complain(error)
 
     async def on_disk(self, work: Callable[[], Result]) -> Result:
         return await asyncio.shield(asyncio.wrap_future(self._disk.submit(work)))
@@ -176,16 +191,22 @@ class Session(QObject):
     def flush(self) -> None:
         """Waits until the draft, and every run, is on disk."""
         self.finish_typing()
-        work = self.desk.save if self._autosave.isActive() else lambda: None
+        work = self._saving() if self._autosave.isActive() else lambda: None
         self._autosave.stop()
         self._pause.stop()
         self.workspace.attempt(self._disk.submit(work).result)
+
+    def _saving(self) -> Callable[[], None]:
+        return partial(self.desk.save, self.workspace.home.hide_keys)
 
     def _after_change(self) -> None:
         # Not restarted, so that a crash during steady typing costs under a second too.
         if not self._autosave.isActive():
             self._autosave.start()
         self._pause.start()
+        if self._is_complaining:
+            self._is_complaining = False
+            self.workspace.announce("")
         self.changed.emit()
 
 

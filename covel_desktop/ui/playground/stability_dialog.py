@@ -16,7 +16,7 @@ from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import Picker
 from covel_desktop.ui.widgets.labels import Label, Paragraph
 from covel_desktop.ui.widgets.layout import Scroller, clear
-from covel_desktop.ui.widgets.notices import Banner
+from covel_desktop.ui.widgets.notices import Banner, EmptyState
 
 _COUNTS = (2, 3, 5, 10, 20)
 _USUAL_COUNT = "5"
@@ -47,13 +47,19 @@ class StabilityDialog(Dialog):
         )
         self._shuffles.setEnabled(can_shuffle(request))
         self._failure = Banner("error")
-        self._list = Scroller()
+        self._list = Scroller(
+            EmptyState(
+                "test",
+                tr("The spread appears here"),
+                tr("An answer that flips when only the order changes is not one to build on."),
+            )
+        )
         self._tally = Label(role="hint")
         self._go = Button("", self._start_or_stop, "primary")
         pickers = self._target, self._repeats, self._shuffles
         about = tr(
             "Asks again and again, with no fallback, to show how far the answers move by "
-            "themselves. A provider charges for each call."
+            "themselves. Each call costs as much as a run."
         )
         self.compose_large(
             Paragraph(about, "hint"),

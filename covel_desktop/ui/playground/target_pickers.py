@@ -21,13 +21,14 @@ class TargetPickers(QWidget):
         self._session = session
         self._pickers = [Picker(tr("Purpose or model to ask"))]
         self._other_rows: list[QWidget] = []
-        self._others = column(gap=TIGHT)
+        self.others = column(gap=TIGHT)
+        """For the page to place where they can scroll away."""
         self._add = Button(tr("Compare"), self._add_target, "link", "add")
         self.fallback = Tick(tr("Use fallbacks"), tr("Use the purpose's fallbacks if it fails"))
         self.fallback.setToolTip(self.fallback.accessibleName())
         self.fallback.setChecked(True)
         links = row(self._add, probe, STRETCH, self.fallback, gap=TIGHT)
-        column(row((self._pickers[0], 1), run), self._others, links, gap=TIGHT, on=self)
+        column(row((self._pickers[0], 1), run), links, gap=TIGHT, on=self)
         self._pickers[0].activated.connect(self._store)
         session.targets_changed.connect(self._redraw)
 
@@ -60,7 +61,7 @@ class TargetPickers(QWidget):
         picker.activated.connect(self._store)
         self._pickers.append(picker)
         self._other_rows.append(holder)
-        self._others.addWidget(holder)
+        self.others.addWidget(holder)
 
     @property
     def _keys(self) -> list[str]:

@@ -104,9 +104,7 @@ class MainWindow(QMainWindow):
                 self._stack.addWidget(self._pages[name])
             self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
-            if name != self._page_name:
-                # Its Ctrl+Z would clash with the playground's own.
-                self._toast.hide()
+            self._toast.take_undo_key(not self._pages[name].has_own_undo)
             self._page_name = name
             self._toast.place()
             if selection:

@@ -155,20 +155,21 @@ class _Colouring(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         end, position = 0, 0
         for found in self._pattern.finditer(text[:_MOST_COLOURED]):
-            start = position + _units(text[end : found.start()])
-            end, position = found.end(), start + _units(found[0])
+            start = position + utf16_length(text[end : found.start()])
+            end, position = found.end(), start + utf16_length(found[0])
             self.setFormat(
                 start, position - start, _colour(getattr(colours(), found.lastgroup or "text"))
             )
 
 
-def place_caret(box: QPlainTextEdit, text: str, offset: int) -> None:
+def place_caret(box: QPlainTextEdit, text: str, offset: int | None) -> None:
+    """None is the end."""
     cursor = box.textCursor()
-    cursor.setPosition(min(_units(text[:offset]), box.document().characterCount() - 1))
+    cursor.setPosition(min(utf16_length(text[:offset]), box.document().characterCount() - 1))
     box.setTextCursor(cursor)
 
 
-def _units(text: str) -> int:
+def utf16_length(text: str) -> int:
     """Qt counts in UTF-16, where an emoji is two."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 

@@ -11,6 +11,8 @@ from covel_desktop.ui.workspace import Workspace
 
 
 class Page(QWidget):
+    has_own_undo = False
+
     def __init__(self, workspace: Workspace, title: str, summary: str, *actions: QWidget) -> None:
         super().__init__(workspace.screens)
         self.workspace = workspace

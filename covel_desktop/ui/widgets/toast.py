@@ -33,8 +33,6 @@ class Toast(QFrame):
         self._picture = Picture("success")
         self._text = Paragraph()
         self._undo = Button(tr("Undo"), self._run_undo, "link")
-        # A text field that has the focus keeps this key for its own undo.
-        self._undo.setShortcut(QKeySequence.StandardKey.Undo)
         dismiss = Button(tr("Close"), self.hide, "icon", "close")
         layout = row(self._picture, (self._text, 1), self._undo, dismiss, on=self)
         layout.setContentsMargins(MEDIUM, SMALL, SMALL, SMALL)
@@ -54,6 +52,10 @@ class Toast(QFrame):
         self._timer.start()
         if announcement.tone != "success":
             self._timer.stop()
+
+    def take_undo_key(self, takes: bool) -> None:
+        """A text field that has the focus still keeps the key for its own undo."""
+        self._undo.setShortcut(QKeySequence(QKeySequence.StandardKey.Undo if takes else ""))
 
     def place(self) -> None:
         area = self._free_area()

@@ -23,30 +23,33 @@ def test_a_whole_set_from_the_keyboard(use_app, provider):
     Desk().save()
 
     async def scenario(me):
-        await me.type("State", "我向守卫问路。")
+        await me.write("我向守卫问路。")
         await me.keys("Alt+1")
-        for text in ("想做什么？", "talk", "交谈", "fight", "动武", "other"):
+        for text in ("intent", "想做什么？", "talk", "交谈", "fight", "动武", "other"):
             await me.write(text)
-            await me.keys("Tab" if text.endswith("？") else "Return")
-        await me.keys("Alt+Up", "Alt+2")
+            await me.keys("Return")
+        await me.keys("Alt+Up", "Up", "Ctrl+J", "Ctrl+J")
+        await me.write("吧")
+        await me.keys("Alt+2", "Return")
         await me.write("How hot?")
         await me.keys("Tab")
         await me.paste("calm\nuneasy\nhot")
-        await me.keys("Up", "Alt+Del", "Alt+3")
+        await me.keys("Up", "Alt+Del", "Alt+3", "Return")
         await me.write("Polite?")
         await me.keys("Tab")
         await me.write("says please")
         await me.keys("Return")
         await me.write("is rude")
         await me.keys("Alt+Up", "Ctrl+PgUp", "Ctrl+D")
-        await me.keys("Ctrl+A")
         await me.write("again")
-        questions = (await sent(me, server))["questions"]
+        body = await sent(me, server)
+        questions = body["questions"]
+        assert body["state"] == "我向守卫问路。"
         assert [(name, one["criteria"]) for name, one in questions.items()] == [
-            ("question1", {"talk": "交谈", "other": None, "fight": "动武"}),
-            ("again", {"talk": "交谈", "other": None, "fight": "动武"}),
-            ("question3", {"true": "says please", "false": "is rude"}),
-            ("question2", ["calm", "hot"]),
+            ("intent", {"talk": "交谈吧", "other": None, "fight": "动武"}),
+            ("again", {"talk": "交谈吧", "other": None, "fight": "动武"}),
+            ("question2", {"true": "says please", "false": "is rude"}),
+            ("question1", ["calm", "hot"]),
         ]
         assert list(questions["again"]["criteria"]) == ["talk", "other", "fight"]
 
@@ -126,7 +129,7 @@ def test_bad_question_is_flagged_as_it_is_typed_and_never_sent(use_app, provider
 
     async def scenario(me):
         await me.type("Option name", "a", 1)
-        await me.sees("Another option has this name.")
+        await me.sees("Two options are named “a”.")
         me.find("State").setFocus()
         await me.run()
         await me.until(me.find("Option name", 1).hasFocus)
@@ -210,7 +213,7 @@ def test_would_fail_in_the_game_and_one_click_mends_it(use_app, serve, folder):
         await me.sees("This may fail in the game: write instructions for it.")
         await me.click("Get the code")
         await me.sees("2 things may fail or differ in the game.")
-        await me.click("Show it")
+        await me.click("Show me")
         for remedy in ("Write some for me", "Correct the address", "Add “other”"):
             await me.click(remedy)
             await me.until(lambda remedy=remedy: not me.can_see(remedy))

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from covel_desktop.playground import history
 from covel_desktop.ui.charts.grouped_bars import GroupedBars
 from covel_desktop.ui.playground.chart_card import ChartCard
 from tests.support.drafts import CHOICE, leave_on_desk
@@ -36,8 +37,8 @@ def test_several_models_at_once_and_none_holds_up_another(use_app, serve, folder
             await me.click("Compare")
         await me.run()
         await me.sees("broken did not accept the key")
-        await me.sees("C · simulated-2.0: b")
-        await me.sees("B · simulated-1.0: a")
+        await me.sees("C · two → jev: b")
+        await me.sees("B · one → jev: a")
         assert "Asking jev…" in me.reads()
         choice, boolean = map(me.reads, me.visible(ChartCard))
         assert ("Disagree" in choice, "Agree" in boolean) == (True, True)
@@ -128,7 +129,11 @@ def test_inspector_shows_every_attempt_and_no_key(use_app, serve, folder):
         await me.sees("Answered by")
         await me.keys("Ctrl+I")
         titles = [row.label for row in me.find("Attempts").rows]
-        assert titles == ["First try · jev", "Retry · jev", "Fallback · jev-b"]
+        assert titles == [
+            "First try · evaluation → jev",
+            "Retry · evaluation → jev",
+            "Fallback · jev-b",
+        ]
         shown = {}
         for step in "012":
             await me.select("Attempts", step)
@@ -165,3 +170,17 @@ def test_a_chart_is_copied_and_saved_as_a_picture(use_app, provider, tmp_path):
         assert len({saved.pixel(middle, y) for y in range(saved.height())}) > 2
 
     use_app(scenario)
+
+
+def test_quitting_during_a_comparison_keeps_what_was_answered(use_app, serve, folder):
+    write_home(
+        folder, {"evaluation": table(serve().url), "slow": table(serve(HANG).url, provider="b")}
+    )
+
+    async def scenario(me):
+        await me.click("Compare")
+        await me.run()
+        await me.sees("A · evaluation → jev: a")
+
+    use_app(scenario)
+    assert len(history.search("")) == 1

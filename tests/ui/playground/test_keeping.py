@@ -12,7 +12,7 @@ from covel_desktop.playground.desk import Desk
 from covel_desktop.playground.question_sets import examples
 from covel_desktop.ui.charts.chart import Chart
 from tests.support.drafts import CHOICE
-from tests.support.homes import KEY, contents, saved_toml, table, write_home
+from tests.support.homes import KEY, contents, everything_in, saved_toml, table, write_home
 
 
 @pytest.fixture
@@ -189,3 +189,63 @@ def test_code_is_copied_in_each_form_and_the_version_pinned(use_app, serve, fold
         "jev-latest",
         "simulated-1.0",
     ]
+
+
+def test_another_set_never_takes_over_the_open_file(use_app, provider, set_file):
+    provider()
+
+    async def scenario(me):
+        for state in ("set A", "set B"):
+            await me.keys("Ctrl+N")
+            if me.can_see("Replace"):
+                await me.click("Replace")
+            await me.type("State", state)
+        await me.keys("Ctrl+S")
+        await me.choose_file(set_file.with_name("b.json"))
+        await me.keys("Ctrl+Z", "Ctrl+Z")
+        assert (me.texts("State"), "Untitled" in me.reads()) == (["set A"], True)
+        await me.keys("Alt+3", "Return")
+        await me.write("Is it?")
+        await me.run()
+        await me.sees("Answered by")
+        await me.keys("Ctrl+O")
+        await me.choose_file(set_file)
+        await me.until(lambda: me.can_see("Replace"))
+        await me.click("Replace")
+        await me.keys("Ctrl+R")
+        await me.until(me.find("Open").isEnabled)
+        await me.click("Open")
+        assert (me.texts("State"), "Untitled" in me.reads()) == (["set A"], True)
+
+    use_app(scenario)
+
+
+def test_undo_works_in_the_json_view_and_after_a_change_of_language(use_app):
+    async def scenario(me):
+        await me.keys("Alt+1", "Ctrl+J", "Ctrl+Z")
+        assert "question1" not in me.find("Question set as JSON").text()
+        await me.keys("Ctrl+N")
+        await me.click("Replace")
+        await me.choose_from_menu("English", "简体中文")
+        await me.until(lambda: me.can_see("撤销"))
+        await me.click("撤销")
+        assert me.texts("提问说明") == ["Which?"]
+
+    use_app(scenario)
+
+
+def test_a_pasted_key_is_neither_sent_nor_stored(use_app, serve, folder, tmp_path):
+    server = serve()
+    write_home(folder, {"evaluation": table(server.url)}, keys={"OTHER_API_KEY": KEY})
+
+    async def scenario(me):
+        await me.type("Instructions", f"Is {KEY} mine?")
+        await me.run()
+        await me.sees("This holds one of your API keys.")
+        await me.keys("Ctrl+S")
+        await me.choose_file(tmp_path / "data" / "set.json")
+
+    use_app(scenario)
+    assert server.requests == []
+    assert KEY.encode() not in everything_in(tmp_path / "data")
+    assert Desk.load().draft.questions[0].instructions.text == "Is [hidden] mine?"
