@@ -83,6 +83,7 @@ async def exercise(home, builtin, state):
         )
         await act("undo", "Undo")
         await act("open the JSON view", "JSON view")
+        visible("Question set as JSON").select_line(1)
         visible("Question set as JSON").find("Which?")
         await type_in("type in the JSON", "Question set as JSON")
         await act("back to the forms", "Forms")
