@@ -1,13 +1,14 @@
 """The commands and their options, and the language that they are explained in."""
 
 import argparse
-import math
 import os
 import sys
 from typing import NoReturn
 
+from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.numbers import Range
 from covel_desktop.home.files import locate_home
 from covel_desktop.home.language import game_locale
 from covel_desktop.i18n import choose_language, gettext_only, mark, set_language, tr
@@ -49,6 +50,9 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     set_language(choose_language(wish or game_locale(home)))
     # argparse looks its words up through this name, and offers no other way in.
     argparse._ = gettext_only  # type: ignore[attr-defined]
+    if not early.parse_known_args(argv)[1] and argv[-1:] != ["--home"]:
+        # The window need not wait for every command to be described.
+        return argparse.Namespace(command=None, home=home)
     try:
         arguments = _parser().parse_args(argv)
     except _UsageError as usage:
@@ -65,16 +69,6 @@ def _prepare_console() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-
-
-def _seconds(typed: str) -> float:
-    try:
-        seconds = float(typed)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 86_400:
-        raise argparse.ArgumentTypeError(tr("give a number of seconds, up to 86400"))
-    return seconds
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -110,14 +104,24 @@ def _parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument("--no-fallback", action="store_true", help=tr("never try a fallback"))
     evaluate.add_argument(
-        "--timeout", metavar="SECONDS", type=_seconds, help=tr("the time limit (default: 120)")
+        "--timeout",
+        metavar="SECONDS",
+        type=number_in(Range(0.001, 86_400)),
+        help=tr("the time limit (default: 120)"),
     )
     evaluate.add_argument(
         "--yes", action="store_true", help=tr("agree to download the built-in model")
     )
-    source = evaluate.add_mutually_exclusive_group()
-    source.add_argument("--mirror", metavar="URL", help=tr("download it from this mirror"))
-    source.add_argument("--model-folder", metavar="DIR", help=tr("copy it from this folder"))
+
+    run = add_command("run", tr("measure models on labelled cases"))
+    describe_run(run)
+    describe_runs(add_command("runs", tr("list, compare, export or delete earlier runs")))
+    for command in (evaluate, run):
+        source = command.add_mutually_exclusive_group()
+        source.add_argument(
+            "--mirror", metavar="URL", help=tr("download the built-in model from this mirror")
+        )
+        source.add_argument("--model-folder", metavar="DIR", help=tr("copy it from this folder"))
 
     check = add_command("check", tr("explain the home and its problems, without sending anything"))
     check.add_argument(

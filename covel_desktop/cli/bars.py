@@ -1,5 +1,7 @@
 """A reply drawn as bars in a terminal."""
 
+import sys
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -25,6 +27,11 @@ def show_reply(request: EvaluationRequest, reply: Reply[EvaluationResult]) -> No
         say_note(note)
 
 
+def bar_text(share: float, style: str) -> Text:
+    cell = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
+    return Text((cell * round(share * _BAR_CELLS)).ljust(_BAR_CELLS, "."), style)
+
+
 def _show_reading(reading: Reading) -> None:
     say(plain(f"{reading.name}: ", "bold"), plain(reading.headline, "bold cyan"))
     bars = reading.bars
@@ -36,13 +43,11 @@ def _show_reading(reading: Reading) -> None:
     table.add_column(no_wrap=True)
     table.add_column(justify="right", no_wrap=True)
     table.add_column(overflow="fold")
-    cell = "#" if console.options.ascii_only else "█"
     for bar in bars:
         if bar.probability is not None:
-            filled = (cell * round(bar.probability * _BAR_CELLS)).ljust(_BAR_CELLS, ".")
             table.add_row(
                 plain(f"  {bar.key}"),
-                Text(filled, "cyan" if bar.is_answer else "dim"),
+                bar_text(bar.probability, "cyan" if bar.is_answer else "dim"),
                 readings.percent(bar.probability),
                 plain(bar.description, "dim"),
             )

@@ -3,8 +3,8 @@
 import os
 import sys
 from argparse import Namespace
+from importlib import import_module
 
-from covel_desktop.cli import bind, check, connections, evaluate, keys
 from covel_desktop.cli.console import plain, say
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.errors import CovelError
@@ -13,19 +13,23 @@ from covel_desktop.i18n import tr
 FAILURE = 1
 INTERRUPTED = 130
 
+# A module and its function. Only the one that is used is imported.
 _COMMANDS = {
-    "evaluate": evaluate.run,
-    "check": check.run,
-    "bind": bind.run,
-    "test": connections.run,
-    "trust": keys.trust,
-    "launch": keys.launch,
+    "evaluate": ("evaluate", "run"),
+    "run": ("run", "run"),
+    "runs": ("runs", "run"),
+    "check": ("check", "run"),
+    "bind": ("bind", "run"),
+    "test": ("connections", "run"),
+    "trust": ("keys", "trust"),
+    "launch": ("keys", "launch"),
 }
 
 
 def run_command(arguments: Namespace) -> int:
+    module, function = _COMMANDS[arguments.command]
     try:
-        return _COMMANDS[arguments.command](arguments)
+        return int(getattr(import_module(f"covel_desktop.cli.{module}"), function)(arguments))
     except CovelError as error:
         _report(error, arguments.json)
         return FAILURE

@@ -1,6 +1,7 @@
 """Output for people. Text from files and servers is never read as markup or terminal commands."""
 
 import re
+import sys
 
 from rich.console import Console
 from rich.text import Text
@@ -17,6 +18,11 @@ def plain(text: str, style: str = "") -> Text:
 def say(*parts: Text, stderr: bool = False) -> None:
     # The terminal does the wrapping, so that a path or an address can be copied whole.
     Console(stderr=stderr, soft_wrap=True).print(Text.assemble(*parts))
+
+
+def agrees(question: str) -> bool:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "是")
 
 
 def say_note(note: Note, *, stderr: bool = False) -> None:

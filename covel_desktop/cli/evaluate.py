@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.cli.bars import show_reply
@@ -11,15 +10,12 @@ from covel_desktop.cli.console import say_note
 from covel_desktop.cli.install_model import install_model
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.answers import EvaluationResult
-from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import BUILTIN_TARGET
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway, Home, Reply
-from covel_desktop.i18n import listing, tr
-from covel_desktop.playground.question_sets import examples, open_request, read_request
+from covel_desktop.i18n import tr
+from covel_desktop.playground.question_sets import open_request, read_request, set_path
 from covel_desktop.playground.readings import call_notes, read_answers
-
-_EXAMPLE = "example:"
 
 
 def run(arguments: Namespace) -> int:
@@ -55,12 +51,4 @@ async def _ask(
 def _request(source: str) -> EvaluationRequest:
     if source == "-":
         return read_request(sys.stdin.buffer, tr("Standard input"))
-    if not source.startswith(_EXAMPLE):
-        return open_request(Path(source))
-    bundled = {_EXAMPLE + name: example for name, example in examples().items()}
-    if source not in bundled:
-        raise CovelError(
-            tr("There is no such example."),
-            tr("Name one of these: {choices}.", choices=listing([*bundled])),
-        )
-    return bundled[source].request
+    return open_request(set_path(source))

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from covel_desktop.builtin.model import BuiltinModel, default_endpoint
-from covel_desktop.cli.console import plain, say
+from covel_desktop.cli.console import agrees, plain, say
 from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
@@ -47,8 +47,5 @@ def _ask_first(offer: str, agreed: bool) -> None:
             offer, tr("Add --yes to agree, or --model-folder DIR if you have the files.")
         )
     say(plain(offer), stderr=True)
-    if agreed:
-        return
-    print(tr("Download it now? [y/N]"), end=" ", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
+    if not (agreed or agrees(tr("Download it now? [y/N]"))):
         raise CovelError(tr("Nothing was downloaded."))

@@ -44,6 +44,8 @@ class Outcome(StrEnum):
     INCOMPLETE = "incomplete"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    UNKNOWN = "unknown"
+    """It was sent, and the app did not live to see the end."""
 
 
 class CovelError(Exception):

@@ -23,6 +23,7 @@ MIN_LEVELS = 2
 MAX_LEVELS = 10
 MAX_NESTING = 100
 
+_LEVEL_KEYS = [str(level) for level in range(MAX_LEVELS)]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -118,7 +119,7 @@ class ScoreQuestion(_Part):
     @property
     def outcomes(self) -> dict[str, Any]:
         """Each description, under the key that it has in a distribution."""
-        return {str(level): description for level, description in enumerate(self.criteria)}
+        return dict(zip(_LEVEL_KEYS, self.criteria, strict=False))
 
     @field_validator("criteria")
     @classmethod

@@ -18,6 +18,9 @@ Result = TypeVar("Result")
 KeepAlive = Callable[[], None]
 """Called as streamed output arrives, which renews the time budget."""
 
+BeforeRetry = Callable[[ProviderFailure, float], Awaitable[None]]
+"""Waits at least that many seconds, or raises the failure to give up."""
+
 _log = logging.getLogger(__name__)
 
 
@@ -26,7 +29,8 @@ class Prepared(Generic[Result]):
     send: Callable[[KeepAlive], Awaitable[tuple[Result, list[Note]]]]
     sent: Callable[[], SentRequest] | None = None
     """None when nothing leaves this computer."""
-    received: Callable[[], ReceivedResponse | None] = lambda: None
+    received: Callable[[Sequence[str] | None], ReceivedResponse | None] = lambda _: None
+    """With only the named headers, or with all."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,20 @@ class Reply(Generic[Result]):
     notes: list[Note]
 
 
+async def just_wait(failure: ProviderFailure, seconds: float) -> None:
+    await asyncio.sleep(seconds)
+
+
 class Call(Generic[Result]):
-    def __init__(self, limits: Limits, hooks: Sequence[Hooks], seconds: float | None) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        hooks: Sequence[Hooks],
+        seconds: float | None,
+        before_retry: BeforeRetry = just_wait,
+    ) -> None:
+        self.ended: list[tuple[AttemptEnd, Prepared[Result] | None]] = []
+        self._before_retry = before_retry
         self._limits = limits
         self._hooks = hooks
         self._seconds = seconds
@@ -111,7 +127,7 @@ class Call(Generic[Result]):
                 if wait > min(self._limits.longest_wait_seconds, self._seconds_left()):
                     _give_up_waiting(failure)
                     raise
-            await asyncio.sleep(wait)
+                await self._before_retry(failure, wait)
             retry += 1
 
     async def _attempt(self, candidate: Candidate[Result], is_fallback: bool) -> Reply[Result]:
@@ -136,7 +152,7 @@ class Call(Generic[Result]):
             outcome, now = Outcome.COMPLETED, time.perf_counter()
             return Reply(result, attempt, now - started, now - self._started, self._failures, notes)
         except CovelError as error:
-            outcome, failure = _outcome(error), error
+            outcome, failure = outcome_of(error), error
             raise
         except asyncio.CancelledError:
             if self._deadline.expired():
@@ -146,7 +162,8 @@ class Call(Generic[Result]):
             raise
         finally:
             end = AttemptEnd(outcome, time.perf_counter() - started, failure)
-            if self._hooks and prepared and (response := prepared.received()):
+            self.ended.append((end, prepared))
+            if self._hooks and prepared and (response := prepared.received(None)):
                 self._tell(lambda hooks: hooks.response_received(attempt, response))
             self._tell(lambda hooks: hooks.attempt_ended(attempt, end))
 
@@ -208,7 +225,7 @@ def _give_up_waiting(failure: ProviderFailure) -> None:
         failure.advice = tr("It asks for a wait of {seconds:.0f} seconds.", seconds=failure.wait)
 
 
-def _outcome(error: CovelError) -> Outcome:
+def outcome_of(error: CovelError) -> Outcome:
     if isinstance(error, ProviderFailure):
         return error.outcome
     return Outcome.REFUSED if error.kind is Kind.REFUSED else Outcome.FAILED

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from covel_desktop.contract.address import origin
-from covel_desktop.contract.answers import EvaluationResult, is_number
+from covel_desktop.contract.answers import EvaluationResult, Usage, is_number
 from covel_desktop.home.generation import effective_capabilities
 from covel_desktop.home.models import Model
 from covel_desktop.home.presets import find_preset
@@ -17,24 +17,44 @@ class Cost:
     is_estimate: bool
 
 
-def cost_of(result: EvaluationResult, home: Home, model: Model, purpose: str | None) -> Cost | None:
-    if (reported := _reported(result)) is not None:
-        return Cost(reported, is_estimate=False)
-    prices, usage = _prices(home, model, purpose), result.usage
-    if "inputPerMToken" not in prices or not usage.input_tokens:
-        return None
-    cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
-    written = min(usage.cache_write_input_tokens or 0, usage.input_tokens - cached)
-    plain = prices["inputPerMToken"]
-    millionths = (
-        (usage.input_tokens - cached - written) * plain
-        + cached * prices.get("cacheReadPerMToken", plain)
-        + written * prices.get("cacheWritePerMToken", plain)
-        # Evaluation models charge nothing for output unless a price says so.
-        + usage.output_tokens * prices.get("outputPerMToken", 0)
-    )
-    multiplier = home.settings.models.multipliers.get(model.provider_id, 1)
-    return Cost(millionths * multiplier / 1e6, is_estimate=True)
+class Prices:
+    """One model's. None is the built-in model, which costs nothing."""
+
+    def __init__(self, home: Home, model: Model | None, purpose: str | None) -> None:
+        self._is_free = model is None
+        self._per_million = _prices(home, model, purpose) if model else {}
+        self._multiplier = (
+            home.settings.models.multipliers.get(model.provider_id, 1) if model else 1
+        )
+
+    def cost_of(self, result: EvaluationResult) -> Cost | None:
+        if (reported := _reported(result)) is not None:
+            return Cost(reported, is_estimate=False)
+        return self.estimate(result.usage)
+
+    def estimate(self, usage: Usage) -> Cost | None:
+        prices = self._per_million
+        if self._is_free:
+            return Cost(0, is_estimate=False)
+        if "inputPerMToken" not in prices or not usage.input_tokens:
+            return None
+        cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
+        written = min(usage.cache_write_input_tokens or 0, usage.input_tokens - cached)
+        plain = prices["inputPerMToken"]
+        millionths = (
+            (usage.input_tokens - cached - written) * plain
+            + cached * prices.get("cacheReadPerMToken", plain)
+            + written * prices.get("cacheWritePerMToken", plain)
+            # Evaluation models charge nothing for output unless a price says so.
+            + usage.output_tokens * prices.get("outputPerMToken", 0)
+        )
+        return Cost(millionths * self._multiplier / 1e6, is_estimate=True)
+
+
+def rough_tokens(text: str) -> int:
+    """Four English letters make about one token, and so does one Chinese character."""
+    letters = len(text.encode("ascii", "ignore"))
+    return len(text) - letters + letters // 4
 
 
 def _reported(result: EvaluationResult) -> float | None:

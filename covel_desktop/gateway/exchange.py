@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from functools import lru_cache
 from typing import Any
@@ -31,7 +31,10 @@ _PRIVATE_HEADER = re.compile("cookie|authorization|api-?key|secret|(auth|access)
 _HEADERS = COMMON_HEADERS | {"content-type": "application/json"}
 _TIMEOUTS = {"timeout": {"connect": CONNECT_SECONDS}}
 
-_parsed_url = lru_cache(maxsize=64)(httpx.URL)
+
+@lru_cache(maxsize=64)
+def _parsed(url: str, headers: tuple[tuple[str, str], ...]) -> tuple[httpx.URL, httpx.Headers]:
+    return httpx.URL(url), httpx.Headers(headers)
 
 
 class Exchange:
@@ -55,35 +58,39 @@ class Exchange:
         self._response: httpx.Response | None = None
         self._content = bytearray()
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
+        usual = COMMON_HEADERS if wire.body is None else _HEADERS
+        url, headers = _parsed(wire.url, tuple({**usual, **wire.headers, **credential}.items()))
+        body = (
+            b"" if wire.body is None else compact_json(wire.body).encode(errors="backslashreplace")
+        )
+        # Given as a stream, httpx leaves the host and the length to aiohttp, and is much quicker.
         self._request = httpx.Request(
-            "GET" if wire.body is None else "POST",
-            _parsed_url(wire.url),
-            headers={
-                **(COMMON_HEADERS if wire.body is None else _HEADERS),
-                **wire.headers,
-                **credential,
-            },
-            content=None
-            if wire.body is None
-            else compact_json(wire.body).encode(errors="backslashreplace"),
+            "POST" if body else "GET",
+            url,
+            headers=headers,
+            stream=httpx.ByteStream(body),
             extensions=_TIMEOUTS,
         )
+        self._request.read()
 
     @property
     def provider(self) -> str:
         return self._model.provider
 
     def sent(self) -> SentRequest:
-        request, hide = self._request, self._home.hide_secrets
+        lean, hide = self._request, self._home.hide_secrets
+        request = httpx.Request(lean.method, lean.url, headers=lean.headers, content=lean.content)
         headers = {n: hide(v) for n, v in request.headers.items() if n != self._key_header}
         body = self._home.hide_keys(request.content.decode()).encode()
         return SentRequest(request.method, hide(str(request.url)), headers, body)
 
-    def received(self) -> ReceivedResponse | None:
+    def received(self, header_names: Sequence[str] | None) -> ReceivedResponse | None:
         if (response := self._response) is None:
             return None
         headers = {
-            n: self.redact(v) for n, v in response.headers.items() if not _PRIVATE_HEADER.search(n)
+            name: self.redact(response.headers[name])
+            for name in (header_names or response.headers)
+            if name in response.headers and not _PRIVATE_HEADER.search(name)
         }
         text = self._content[:_MAX_SHOWN_BYTES].decode(errors="replace")
         # A refusal may quote part of the key, or of an address that holds one.
@@ -159,12 +166,15 @@ class Exchange:
 
     async def _read(self, response: httpx.Response, limit: int) -> str:
         """The body, or a little more than the limit."""
-        async with aclosing(response.aiter_bytes()) as chunks:  # type: ignore[type-var]
+        # With nothing to decompress, two layers of generators can be skipped.
+        is_packed = "content-encoding" in response.headers
+        source = response.aiter_bytes() if is_packed else aiter(response.stream)  # type: ignore[call-overload]
+        async with aclosing(source) as chunks:  # type: ignore[type-var]
             async for chunk in chunks:
                 self._content += chunk
                 if len(self._content) > limit:
                     break
-        return self._content.decode("utf-8-sig", errors="replace")
+        return self._content.decode(errors="replace").removeprefix("\ufeff")
 
     async def error_body(self, response: httpx.Response) -> Any:
         """JSON, else text. The status alone decides the failure, so a broken body is just empty."""

@@ -7,6 +7,7 @@ from typing import Any
 from covel_desktop.adapters.wire import member, whole_number
 from covel_desktop.contract.errors import Code, CovelError, Kind, Outcome
 from covel_desktop.contract.validation import dotted
+from covel_desktop.gateway.hooks import REQUEST_ID_HEADERS
 from covel_desktop.gateway.limits import requested_wait
 from covel_desktop.i18n import mark, sentences, tr
 
@@ -88,7 +89,7 @@ def status_failure(
     codes = {
         "providerCode": member(body, "error", "code"),
         "providerType": member(body, "error", "type") or member(body, "detail", "error_type"),
-        "requestId": headers.get("x-typesafe-request-id") or headers.get("x-request-id"),
+        "requestId": next(filter(None, map(headers.get, REQUEST_ID_HEADERS)), None),
     }
     said = _provider_message(body)
     kind = _kind(meant, f"{codes['providerCode']} {codes['providerType']}", said)
@@ -140,6 +141,16 @@ def broken_reply(provider: str) -> ProviderFailure:
     )
     failure.outcome = Outcome.INCOMPLETE
     return failure
+
+
+def layer_of(error: CovelError) -> str:
+    """Where a call went wrong."""
+    if error.kind in (Kind.CONFIG, Kind.MISSING_KEY):
+        return "configuration"
+    if error.code is Code.SCHEMA_VALIDATION_FAILED:
+        return "syntax" if isinstance(error, ProviderFailure) else "schema"
+    is_transport = error.kind in (Kind.UNREACHABLE, Kind.TIMEOUT)
+    return "transport" if is_transport and "statusCode" not in error.details else "provider"
 
 
 def is_web_page(text: str) -> bool:

@@ -1,7 +1,8 @@
 """The one way through which every question reaches a model."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
@@ -13,10 +14,18 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
 from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, TEXT
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
-from covel_desktop.gateway.call import Call, Candidate, KeepAlive, Prepared, Reply, Result
+from covel_desktop.gateway.call import (
+    BeforeRetry,
+    Call,
+    Candidate,
+    KeepAlive,
+    Prepared,
+    Reply,
+    Result,
+)
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
-from covel_desktop.gateway.preparing import Prepare, prepare_evaluation, prepare_text
+from covel_desktop.gateway.preparing import Connect, Prepare, prepare_evaluation, prepare_text
 from covel_desktop.home.models import Model
 from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import (
@@ -30,6 +39,14 @@ from covel_desktop.i18n import tr
 
 if TYPE_CHECKING:
     import httpx
+
+
+@dataclass(frozen=True)
+class Series:
+    """The two halves of a call, apart, so that its attempts can be read however it ends."""
+
+    call: Callable[[BeforeRetry], Call[EvaluationResult]]
+    candidate: Callable[[EvaluationRequest], Candidate[EvaluationResult]]
 
 
 class Gateway:
@@ -47,6 +64,7 @@ class Gateway:
         self.home = home
         self.hooks = list(hooks)
         self.builtin = builtin or BuiltinModel()
+        self._owns_builtin = builtin is None
         self._limits = limits or (
             Limits(retries=0) if retries_disabled(home.environment) else Limits()
         )
@@ -84,9 +102,26 @@ class Gateway:
     ) -> Reply[EvaluationResult]:
         """`evaluate`, for a request that has been checked, with more hooks for this call alone."""
         if model == BUILTIN_TARGET and purpose is None:
-            return await self._ask_builtin(request, timeout, hooks)
+            # The game's time budget is for providers; a slow computer may need longer.
+            call = Call[EvaluationResult](self._limits, [*self.hooks, *hooks], timeout)
+            return await call.run([self._builtin_candidate(request)])
         chain = self._route(purpose, model, fallback, EVALUATION)
         return await self._call(chain, prepare_evaluation(request), self._limits, timeout, hooks)
+
+    async def series(self, model: Model | None) -> Series:
+        """For many calls to one model, or with None to the built-in one. It is checked once."""
+        home, limits = self.home, self._limits
+        if model is None:
+            await asyncio.to_thread(self.builtin.folder.verify)
+            return Series(partial(Call, limits, self.hooks, None), self._builtin_candidate)
+        connect = (await self._connector(home, [Hop(model)]))(model)
+        with_preparing = _candidate(home, Hop(model))
+
+        def candidate(request: EvaluationRequest) -> Candidate[EvaluationResult]:
+            prepare = prepare_evaluation(request, with_notes=False)
+            return with_preparing(partial(prepare, self._adapters, model, connect))
+
+        return Series(partial(Call, limits, self.hooks, limits.seconds), candidate)
 
     async def generate_text(
         self,
@@ -123,7 +158,8 @@ class Gateway:
         return self._transport
 
     async def close(self) -> None:
-        self.builtin.close()
+        if self._owns_builtin:
+            self.builtin.close()
         if self._transport is not None:
             await self._transport.aclose()
 
@@ -154,39 +190,42 @@ class Gateway:
     ) -> Reply[Result]:
         # One snapshot for the whole call, so that a key and an address always belong together.
         home = self.home
+        connector = await self._connector(home, chain)
+
+        def checked(model: Model) -> Prepared[Result]:
+            return prepare(self._adapters, model, connector(model))
+
+        candidates = [_candidate(home, hop)(partial(checked, hop.model)) for hop in chain]
+        seconds = limits.seconds if timeout is None else timeout
+        return await Call[Result](limits, [*self.hooks, *hooks], seconds).run(candidates)
+
+    async def _connector(self, home: Home, chain: list[Hop]) -> Callable[[Model], Connect]:
+        """What it returns raises for a model that cannot be called."""
         transport = self._transport or await self.warm_up()
         if home.keys.records.keyring:
             await home.keys.load(*(home.key_for(hop.model) for hop in chain))
         from covel_desktop.gateway.exchange import Exchange
 
-        def checked(model: Model) -> Prepared[Result]:
-            connect = partial(Exchange, transport, home, model, check_ready(home, model))
-            return prepare(self._adapters, model, connect)
+        return lambda model: partial(Exchange, transport, home, model, check_ready(home, model))
 
-        candidates = [
-            Candidate(
-                hop.purpose,
-                hop.model.provider,
-                home.hide_keys(hop.model.model_id),
-                hop.model.protocol,
-                partial(checked, hop.model),
-                account=(hop.model.provider_id, hop.model.base_url, home.key_for(hop.model)),
-            )
-            for hop in chain
-        ]
-        seconds = limits.seconds if timeout is None else timeout
-        return await Call[Result](limits, [*self.hooks, *hooks], seconds).run(candidates)
-
-    async def _ask_builtin(
-        self, request: EvaluationRequest, timeout: float | None, hooks: Sequence[Hooks]
-    ) -> Reply[EvaluationResult]:
+    def _builtin_candidate(self, request: EvaluationRequest) -> Candidate[EvaluationResult]:
         async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
             result = await self.builtin.evaluate(request)
             return result, list(self.builtin.notes(request, result))
 
         name = self.builtin.folder.manifest.repository
-        candidate = Candidate(None, BUILTIN_TARGET, name, None, lambda: Prepared(send))
-        # The game's time budget is for providers; a slow computer may need longer.
-        return await Call[EvaluationResult](self._limits, [*self.hooks, *hooks], timeout).run(
-            [candidate]
-        )
+        return Candidate(None, BUILTIN_TARGET, name, None, lambda: Prepared(send))
+
+
+def _candidate(
+    home: Home, hop: Hop
+) -> Callable[[Callable[[], Prepared[Result]]], Candidate[Result]]:
+    model = hop.model
+    return partial(
+        Candidate,
+        hop.purpose,
+        model.provider,
+        home.hide_keys(model.model_id),
+        model.protocol,
+        account=(model.provider_id, model.base_url, home.key_for(model)),
+    )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from covel_desktop.contract.errors import CovelError, Outcome
 
+REQUEST_ID_HEADERS = ("x-typesafe-request-id", "x-request-id")
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -32,6 +34,10 @@ class ReceivedResponse:
     headers: Mapping[str, str]
     body: str
     """As far as it arrived. Empty for a stream."""
+
+    @property
+    def request_id(self) -> str:
+        return next(filter(None, map(self.headers.get, REQUEST_ID_HEADERS)), "")
 
 
 @dataclass(frozen=True)

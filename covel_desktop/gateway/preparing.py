@@ -25,7 +25,9 @@ Prepare = Callable[[Mapping[str, Adapter], Model, Connect], Prepared[Result]]
 Embedding = tuple[list[float], Usage]
 
 
-def prepare_evaluation(request: EvaluationRequest) -> Prepare[EvaluationResult]:
+def prepare_evaluation(
+    request: EvaluationRequest, *, with_notes: bool = True
+) -> Prepare[EvaluationResult]:
     def prepare(
         adapters: Mapping[str, Adapter], model: Model, connect: Connect
     ) -> Prepared[EvaluationResult]:
@@ -41,6 +43,8 @@ def prepare_evaluation(request: EvaluationRequest) -> Prepare[EvaluationResult]:
                 if error.kind is Kind.NOT_FOUND:
                     error.advice = sentences(error.advice, adapter.not_found_advice())
                 raise
+            if not with_notes:
+                return result, []
             return result, [
                 *adapter.game_risks(endpoint, request),
                 *adapter.notes(endpoint, request, result),

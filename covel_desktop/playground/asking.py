@@ -9,11 +9,9 @@ from covel_desktop.builtin.folder import NotInstalled
 from covel_desktop.contract.errors import CovelError, Outcome
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Attempt, AttemptEnd, Gateway, Hooks, ReceivedResponse, SentRequest
-from covel_desktop.gateway.costs import Cost, cost_of
+from covel_desktop.gateway.costs import Prices
 from covel_desktop.playground.runs import Asking, Failure, Message, Try
 from covel_desktop.playground.targets import Target, model_of
-
-_REQUEST_ID_HEADERS = ("x-typesafe-request-id", "x-request-id")
 
 
 async def ask(
@@ -43,7 +41,7 @@ async def ask(
     else:
         purpose = reply.attempt.purpose
         model = home.purpose(purpose).model if purpose else model_of(home, target)
-        asking.cost = cost_of(reply.result, home, model, purpose) if model else Cost(0, False)
+        asking.cost = Prices(home, model, purpose).cost_of(reply.result)
         asking.result, asking.notes, asking.outcome = reply.result, reply.notes, Outcome.COMPLETED
         in_body = (
             member(one, "id") or member(one, "generationId")
@@ -74,7 +72,7 @@ class _Recorder(Hooks):
     def response_received(self, attempt: Attempt, response: ReceivedResponse) -> None:
         last = self._tries[-1]
         last.response = Message(f"HTTP {response.status}", dict(response.headers), response.body)
-        last.request_id = next(filter(None, map(response.headers.get, _REQUEST_ID_HEADERS)), "")
+        last.request_id = response.request_id
 
     def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:
         last = self._tries[-1]

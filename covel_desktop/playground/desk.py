@@ -31,11 +31,34 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class CaseEdit:
+    """An unsaved change to one row of the set's file of cases."""
+
+    row: int | None
+    """Its place among the file's rows; None for a new case."""
+    before: dict[str, Any]
+    cells: dict[str, Any] | None
+    """Those that differ; None if the row is removed."""
+
+
+@dataclass(frozen=True)
+class CaseEdits:
+    file_digest: str = ""
+    """Of the file whose rows they count."""
+    rows: tuple[CaseEdit, ...] = ()
+    new_columns: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.new_columns)
+
+
+@dataclass(frozen=True)
 class Desk:
     draft: Draft = Draft()  # noqa: RUF009 - frozen
     origin: Origin = Origin()
     targets: tuple[str, ...] = ()
     format: Literal[2] = 2
+    case_edits: CaseEdits = CaseEdits()
 
     @staticmethod
     def load() -> "Desk":
@@ -51,7 +74,8 @@ class Desk:
 
     @property
     def has_unsaved_work(self) -> bool:
-        return self.draft != Draft() and digest_of(self.draft) != self.origin.draft_digest
+        is_edited = self.draft != Draft() and digest_of(self.draft) != self.origin.draft_digest
+        return is_edited or bool(self.case_edits)
 
 
 _DESK = TypeAdapter(Desk)
@@ -104,6 +128,24 @@ class Timeline:
                         draft = replace(draft, outer=draft.outer | moved)
                     steps[index] = replace(desk, draft=draft, origin=origin), spot
         self.desk = replace(before, draft=saved, origin=origin)
+
+    def note_cases_saved(self, cases: dict[str, Any]) -> None:
+        """Not a step either: earlier versions of this set now use the file, edits and all."""
+        origin = self.desk.origin
+
+        def moved(desk: Desk) -> Desk:
+            draft = replace(desk.draft, outer=desk.draft.outer | {"cases": cases})
+            return replace(desk, draft=draft, case_edits=CaseEdits())
+
+        for steps in (self._past, self._future):
+            for index, (desk, spot) in enumerate(list(steps)):
+                if desk.origin is origin:
+                    steps[index] = moved(desk), spot
+        self.desk = moved(self.desk)
+
+    def next_step(self, *, back: bool) -> Desk | None:
+        steps = self._past if back else self._future
+        return steps[-1][0] if steps else None
 
     def step(self, *, back: bool) -> Spot | None:
         """Returns where the change was."""

@@ -145,6 +145,8 @@ def from_document(document: Any, earlier: Draft | None = None) -> Draft:
     if not isinstance(document, dict) or not isinstance(document.get("questions"), dict):
         raise RequestError((), tr("A request is a JSON object with “state” and “questions”."))
     check_format(document)
+    if "cases" in document and "state" not in document:
+        document = document | {"state": ""}
     if "state" not in document:
         raise RequestError(("state",), tr("This is required, but missing."))
     if len(document["questions"]) > MOST_QUESTIONS:

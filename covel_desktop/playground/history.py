@@ -11,7 +11,7 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import as_text, compact_json
 from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.runs import Run
-from covel_desktop.storage.database import database
+from covel_desktop.storage.database import database, storable
 
 KEPT = 1000
 SEARCHED_CHARACTERS = 20_000
@@ -43,10 +43,7 @@ def remember(run: Run, hide_keys: Callable[[str], str]) -> None:
         questions[:SEARCHED_CHARACTERS],
     ]
     record = hide_keys(json.dumps(_RUN.dump_python(run, warnings=False), ensure_ascii=False))
-    row = [
-        one.encode(errors="replace").decode()
-        for one in (title, models, "\n".join(words).casefold())
-    ]
+    row = [storable(one) for one in (title, models, "\n".join(words).casefold())]
     with database() as connection:
         added = connection.execute(
             "INSERT INTO playground_runs (started_at, title, models, words, record) VALUES (?, ?, "
@@ -60,7 +57,7 @@ def remember(run: Run, hide_keys: Callable[[str], str]) -> None:
 
 def search(text: str) -> list[Entry]:
     """Those that hold every word, newest first."""
-    words = text.encode(errors="replace").decode().casefold().split()[:20]
+    words = storable(text).casefold().split()[:20]
     where = " AND ".join(["1", *["instr(words, ?)"] * len(words)])
     with database() as connection:
         query = f"SELECT id, started_at, title, models FROM playground_runs WHERE {where}"

@@ -13,13 +13,14 @@ from covel_desktop.playground.runs import Asking, Message, Run, Try
 
 _MOST_INDENTED = 300_000
 _MOST_PREVIEWED = 600
-_OUTCOMES = {
+OUTCOME_LABELS = {
     None: mark("Under way"),
     Outcome.COMPLETED: mark("Answered"),
     Outcome.REFUSED: mark("Refused"),
     Outcome.INCOMPLETE: mark("Cut short"),
     Outcome.FAILED: mark("Failed"),
     Outcome.CANCELLED: mark("Cancelled"),
+    Outcome.UNKNOWN: mark("Unknown"),
 }
 
 
@@ -60,9 +61,9 @@ class Step:
     def summary(self) -> str:
         one = self.one_try
         if one is None:
-            return tr(_OUTCOMES[self.asking.outcome])
+            return tr(OUTCOME_LABELS[self.asking.outcome])
         status = [one.response.first_line] if one.response else []
-        return " · ".join([tr(_OUTCOMES[one.outcome]), *status, duration(one.seconds)])
+        return " · ".join([tr(OUTCOME_LABELS[one.outcome]), *status, duration(one.seconds)])
 
     @property
     def has_failed(self) -> bool:
@@ -145,7 +146,8 @@ def run_text(run: Run) -> str:
         else:
             lines.append(
                 indent(
-                    asking.failure.cause if asking.failure else tr(_OUTCOMES[asking.outcome]), "  "
+                    asking.failure.cause if asking.failure else tr(OUTCOME_LABELS[asking.outcome]),
+                    "  ",
                 )
             )
     lines += ["", tr("Questions")]

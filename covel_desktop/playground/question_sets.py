@@ -10,7 +10,7 @@ from covel_desktop.bundled import RESOURCES
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import parse_json, pretty_json
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
-from covel_desktop.i18n import current_language, tr
+from covel_desktop.i18n import current_language, listing, tr
 from covel_desktop.playground.desk import Origin, digest, digest_of
 from covel_desktop.playground.documents import FORMAT, check_format, from_document, to_document
 from covel_desktop.playground.draft import Draft
@@ -20,6 +20,8 @@ from covel_desktop.storage.reading import decode_text, read_within_limit
 
 Read = TypeVar("Read")
 
+LABELLED_EXAMPLE = "labelled-actions"
+
 _EXAMPLES = (
     "player-intent",
     "world-rules",
@@ -27,6 +29,7 @@ _EXAMPLES = (
     "npc-action",
     "quick-reply",
     "tavern-scene",
+    LABELLED_EXAMPLE,
 )
 
 
@@ -42,13 +45,40 @@ def examples() -> dict[str, Example]:
     names = [f"{name}.{language}" for language in languages for name in _EXAMPLES]
     texts = {n: (RESOURCES / "examples" / f"{n}.json").read_text(encoding="utf-8") for n in names}
     documents = {name: parse_json(text) for name, text in texts.items()}
+    for document in documents.values():
+        if "cases" in document:
+            document["cases"]["file"] = (
+                RESOURCES / "examples" / document["cases"]["file"]
+            ).as_posix()
     return {
         name: Example(from_document(one), parse_request(one)) for name, one in documents.items()
     }
 
 
+def set_path(name: str) -> Path:
+    """A file's name, or `example:NAME`."""
+    if not name.startswith("example:"):
+        return Path(name)
+    if name.removeprefix("example:") not in (known := examples()):
+        raise CovelError(
+            tr("There is no such example."),
+            tr("Name one of these: {choices}.", choices=listing([f"example:{n}" for n in known])),
+        )
+    return RESOURCES / "examples" / f"{name.removeprefix('example:')}.json"
+
+
 def open_request(path: Path) -> EvaluationRequest:
     return _open(path, parse_request)[0]
+
+
+def open_set(path: Path) -> tuple[EvaluationRequest, dict[str, Any]]:
+    """With the whole document. Its own state, which the bench does not use, may be missing."""
+
+    def understand(document: Any) -> tuple[EvaluationRequest, dict[str, Any]]:
+        request = document | {"state": ""} if isinstance(document, dict) else document
+        return parse_request(request), document
+
+    return _open(path, understand)[0]
 
 
 def read_request(file: BinaryIO, label: str) -> EvaluationRequest:
@@ -70,8 +100,9 @@ def has_changed_outside(origin: Origin) -> bool:
 
 def save_draft(draft: Draft, origin: Origin, path: Path) -> tuple[Draft, Origin]:
     """Returns the draft as saved: its path to a file of cases follows it to another folder."""
-    if origin.path and Path(origin.path).parent != path.absolute().parent:
-        draft = _with_cases_rebased(draft, Path(origin.path).parent, path.absolute().parent)
+    old_folder = Path(origin.path).parent if origin.path else None
+    if old_folder != path.absolute().parent:
+        draft = _with_cases_rebased(draft, old_folder, path.absolute().parent)
     document = to_document(draft)
     text = pretty_json(document if "format" in document else {"format": FORMAT} | document)
     content = (text + "\n").encode(errors="backslashreplace")
@@ -82,14 +113,20 @@ def save_draft(draft: Draft, origin: Origin, path: Path) -> tuple[Draft, Origin]
     return draft, Origin(str(path.absolute()), digest(content), digest_of(draft))
 
 
-def _with_cases_rebased(draft: Draft, old: Path, new: Path) -> Draft:
+def _with_cases_rebased(draft: Draft, old: Path | None, new: Path) -> Draft:
     cases = draft.outer.get("cases")
     if not isinstance(cases, dict) or not isinstance(cases.get("file"), str):
         return draft
-    target = old / cases["file"]
-    if not Path(cases["file"]).is_absolute() and target.drive == new.drive:
-        target = Path(os.path.relpath(target, new))
-    return replace(draft, outer=draft.outer | {"cases": cases | {"file": target.as_posix()}})
+    if old and Path(cases["file"]).is_absolute():
+        return draft
+    moved = path_from(new, (old or new) / cases["file"])
+    return replace(draft, outer=draft.outer | {"cases": cases | {"file": moved}})
+
+
+def path_from(folder: Path, target: Path) -> str:
+    """As a set in this folder names it. On Windows, no relative path leads to another drive."""
+    is_reachable = target.drive == folder.drive
+    return Path(os.path.relpath(target, folder) if is_reachable else target).as_posix()
 
 
 def _open(path: Path, understand: Callable[[Any], Read]) -> tuple[Read, bytes]:

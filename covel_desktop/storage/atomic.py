@@ -1,6 +1,8 @@
 """Replacing a file whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _TEMPORARY_SUFFIX = ".covel-desktop-tmp"
@@ -10,8 +12,7 @@ def stage(path: Path, content: bytes, *, is_private: bool = True) -> Path:
     """Write the content beside its destination, ready to be renamed into place."""
     # Following a symlink first keeps it a symlink.
     target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{target.name}.{os.urandom(4).hex()}{_TEMPORARY_SUFFIX}")
+    temporary = _beside(target)
     try:
         with open(temporary, "xb", opener=_private if is_private else None) as file:
             file.write(content)
@@ -24,6 +25,22 @@ def stage(path: Path, content: bytes, *, is_private: bool = True) -> Path:
             temporary.unlink()
         raise
     return temporary
+
+
+def _beside(target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.with_name(f".{target.name}.{os.urandom(4).hex()}{_TEMPORARY_SUFFIX}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """For large content: what is written to the path that it yields takes the file's place."""
+    temporary = _beside(path.resolve())
+    try:
+        yield temporary
+        temporary.replace(path.resolve())
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def remove_leftovers(folder: Path) -> None:

@@ -21,6 +21,45 @@ _MIGRATIONS = [
         record BLOB NOT NULL
     )
     """,
+    """
+    CREATE TABLE bench_runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        started_at REAL NOT NULL,
+        status TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        snapshot TEXT NOT NULL
+    );
+    CREATE TABLE bench_facts (
+        run INTEGER PRIMARY KEY,
+        fingerprints BLOB NOT NULL,
+        at_start BLOB NOT NULL,
+        corrected BLOB
+    );
+    CREATE TABLE bench_states (
+        id INTEGER PRIMARY KEY,
+        is_json INTEGER NOT NULL,
+        state TEXT NOT NULL
+    );
+    CREATE TABLE bench_calls (
+        id INTEGER PRIMARY KEY,
+        slot INTEGER NOT NULL,
+        outcome TEXT NOT NULL,
+        ask_again INTEGER NOT NULL,
+        seconds REAL,
+        retries INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        cost REAL,
+        is_estimate INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        answers BLOB,
+        sent_at REAL NOT NULL,
+        request_id TEXT NOT NULL,
+        failures TEXT,
+        response TEXT NOT NULL
+    )
+    """,
 ]
 
 
@@ -44,6 +83,11 @@ def database() -> Iterator[sqlite3.Connection]:
         ) from None
 
 
+def storable(text: str) -> str:
+    """SQLite refuses half a surrogate pair, which JSON and file names can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def _prepare(connection: sqlite3.Connection) -> None:
     def version() -> int:
         return int(connection.execute("PRAGMA user_version").fetchone()[0])
@@ -55,6 +99,7 @@ def _prepare(connection: sqlite3.Connection) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         for migration in _MIGRATIONS[version() :]:
-            connection.execute(migration)
+            for statement in migration.split(";"):
+                connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
         connection.execute("COMMIT")

@@ -1,5 +1,6 @@
 """Reading a file that the user supplies, within a limit."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,7 +10,7 @@ from covel_desktop.storage.failures import cannot_read
 
 MAX_MEGABYTES = 16
 
-# With cp1252 among these, short GBK files are sometimes taken for it and silently garbled.
+# With cp1252 among these, short JSON files in GBK are sometimes taken for it and silently garbled.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030"]
 
 
@@ -29,14 +30,21 @@ def read_text_file(path: Path) -> str:
         raise cannot_read(path, error) from None
 
 
-def decode_text(content: bytes) -> str:
+def detect_encoding(content: bytes, also: Sequence[str] = ()) -> str:
     import chardet
 
     found = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=[*_ENCODINGS, *also],
+        no_match_encoding=None,
     )
+    return found["encoding"] or "utf-8"
+
+
+def decode_text(content: bytes) -> str:
     try:
-        return content.decode(found["encoding"] or "utf-8")
+        return content.decode(detect_encoding(content))
     except UnicodeDecodeError:
         raise CovelError(
             tr("It is not text that this app can read."), tr("Save it as UTF-8.")

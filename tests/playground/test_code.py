@@ -67,7 +67,7 @@ def execute(command, script, folder, **variables):
 
 def export_of(folder, run, pinned=""):
     home = Home.read(folder)
-    return plan_export(home, run.request, evaluation_targets(home)[0], "", pinned)
+    return plan_export(home, run.request, evaluation_targets(home)[0], "", pinned, {})
 
 
 def provider(serve, folder, protocol=OPENROUTER):

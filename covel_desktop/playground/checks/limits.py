@@ -1,12 +1,12 @@
 """What the chosen protocols refuse, and how near a draft is to their token limits."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from covel_desktop.adapters.registry import evaluation_adapter
 from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.protocols import describe_protocol
 from covel_desktop.contract.questions import EvaluationRequest, RequestError
+from covel_desktop.gateway.costs import rough_tokens
 from covel_desktop.home.models import Model
 from covel_desktop.i18n import sentences, tr
 from covel_desktop.playground.checks.finding import Finding, Level
@@ -16,13 +16,6 @@ from covel_desktop.playground.draft import Draft, Spot
 _NEAR = 0.8
 _BUILTIN_TOKENS = 512
 _ANYWHERE = Endpoint("", "http://localhost", "model")
-_ASCII = re.compile("[\x00-\x7f]+")
-
-
-def rough_tokens(text: str) -> int:
-    """Four English letters make about one token, and so does one Chinese character."""
-    others = len(_ASCII.sub("", text))
-    return others + (len(text) - others) // 4
 
 
 def in_question(

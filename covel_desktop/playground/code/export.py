@@ -1,7 +1,9 @@
 """What to export for a target, in each form, and how to use it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import EVALUATION
@@ -46,10 +48,11 @@ class Export:
     """The game cannot use the built-in model, so another stands in."""
     purpose: str
     pinned: str
+    outer: Mapping[str, Any]
 
     def code(self, form: Form) -> str:
         if form is Form.PLUGIN:
-            return self.home.hide_keys(plugin.plugin_call(self.request, self.purpose))
+            return self.home.hide_keys(plugin.plugin_call(self.request, self.purpose, self.outer))
         if form is Form.TOML:
             return self.home.hide_keys(
                 plugin.toml_block(self.purpose, self._toml_model, self.pinned)
@@ -142,13 +145,18 @@ class Export:
 
 
 def plan_export(
-    home: Home, request: EvaluationRequest, target: Target, purpose: str, pinned: str
+    home: Home,
+    request: EvaluationRequest,
+    target: Target,
+    purpose: str,
+    pinned: str,
+    outer: Mapping[str, Any],
 ) -> Export:
     """A blank purpose means the target's own, else one that uses its model, else `evaluation`."""
     model = model_of(home, target)
     users = (one.name for one in home.purposes.values() if model and one.model == model)
     name = purpose.strip() or target.purpose or next(users, DEFAULT_EVALUATION_PURPOSE)
-    return Export(home, request, model or example_model(), model is None, name, pinned)
+    return Export(home, request, model or example_model(), model is None, name, pinned, outer)
 
 
 def answered_version(home: Home, target: Target, run: Run | None) -> str:

@@ -1,7 +1,7 @@
 """The call as a Covel plugin makes it, and the purpose in llm.toml that serves it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tomlkit
@@ -11,11 +11,13 @@ from covel_desktop.home.provider_ids import key_variable, normalise_id
 from covel_desktop.home.toml_models import TomlModel
 from covel_desktop.i18n import tr
 from covel_desktop.playground.code.literals import JAVASCRIPT, js_member, js_string
+from covel_desktop.playground.thresholds import Chosen, chosen_for
 
 _MOST_CASES = 12
 
 
-def plugin_call(request: EvaluationRequest, purpose: str) -> str:
+def plugin_call(request: EvaluationRequest, purpose: str, outer: Mapping[str, Any]) -> str:
+    """`outer` is the question set, which may have thresholds."""
     questions = {name: _as_written(question) for name, question in request.questions.items()}
     lines = [
         "// "
@@ -36,7 +38,8 @@ def plugin_call(request: EvaluationRequest, purpose: str) -> str:
         stem = _camel_case(name)
         stem = stem if stem and stem not in taken else f"answer_{number}"
         taken.add(stem)
-        lines += ["", *_reading(question, f"answers{js_member(name)}", stem)]
+        chosen = chosen_for(outer, name, question)
+        lines += ["", *_reading(question, f"answers{js_member(name)}", stem, chosen)]
     return "\n".join(lines) + "\n"
 
 
@@ -58,24 +61,49 @@ def _camel_case(name: str) -> str:
     return first[0].lower() + first[1:] + "".join(word.capitalize() for word in rest)
 
 
-def _reading(question: Question, answer: str, stem: str) -> Iterator[str]:
+def _origin(chosen: Chosen) -> Iterator[str]:
+    # A line break in a model's name would end the comment.
+    model = " ".join(chosen.model[:200].split()) or "?"
+    yield "// " + tr("The threshold was chosen on the test bench, for {model}.", model=model)
+    if chosen.is_stale:
+        yield "// " + tr("The question has been reworded since. Measure it again.")
+
+
+def _is_sure(chosen: Chosen | None, probability: str, stem: str) -> Iterator[str]:
+    if chosen:
+        yield from _origin(chosen)
+        yield f"const {stem}IsSure = ({probability} ?? 0) >= {chosen.threshold.accept};"
+
+
+def _reading(question: Question, answer: str, stem: str, chosen: Chosen | None) -> Iterator[str]:
     if isinstance(question, BooleanQuestion):
-        yield "// " + tr("Measure on your own cases before you settle on a threshold.")
-        yield f"const {stem}Holds = {answer}.probability >= 0.5;"
+        if chosen:
+            yield from _origin(chosen)
+        else:
+            yield "// " + tr("Measure on your own cases before you settle on a threshold.")
+        accept = chosen.threshold.accept if chosen else 0.5
+        yield f"const {stem}Holds = {answer}.probability >= {accept};"
+        if chosen and (reject := chosen.threshold.reject) is not None:
+            yield f"const {stem}IsUnsure = !{stem}Holds && {answer}.probability > {reject};"
     elif question.type == "score":
         yield "// " + tr(
             "The score runs from 0 to {top}, and can fall between levels.",
             top=len(question.criteria) - 1,
         )
         yield f"const {stem}Level = Math.round({answer}.score);"
+        yield from _is_sure(chosen, f"{answer}.probabilities?.[{stem}Level]", stem)
     else:
         yield f"const {stem}Choice = {answer}.choice;"
         yield "// " + tr("Undefined when the provider gives no probabilities.")
         yield f"const {stem}Probability = {answer}.probabilities?.[{stem}Choice];"
+        yield from _is_sure(chosen, f"{stem}Probability", stem)
         if len(question.criteria) <= _MOST_CASES:
-            yield f"switch ({stem}Choice) {{"
+            subject = f"{stem}IsSure ? {stem}Choice : null" if chosen else f"{stem}Choice"
+            yield f"switch ({subject}) {{"
             for option in question.criteria:
                 yield from (f"  case {js_string(option)}:", "    break;")
+            if chosen:
+                yield "  default: // " + tr("Unsure")
             yield "}"
 
 

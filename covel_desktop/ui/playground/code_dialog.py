@@ -77,12 +77,14 @@ class CodeDialog(Dialog):
     def _export(self) -> Export:
         home, target = self._session.workspace.home, self._picked
         pinned = self._version if self._pin.isChecked() else ""
-        return plan_export(home, self._request, target, self._purpose.text(), pinned)
+        return plan_export(
+            home, self._request, target, self._purpose.text(), pinned, self._session.draft.outer
+        )
 
     def _follow_target(self) -> None:
         home, target = self._session.workspace.home, self._picked
         self._version = answered_version(home, target, self._last_run)
-        self._purpose.setText(plan_export(home, self._request, target, "", "").purpose)
+        self._purpose.setText(plan_export(home, self._request, target, "", "", {}).purpose)
         self._pin.setText(
             tr("Pin {version}, which answered", version=self._version[:60]).replace("&", "&&")
         )

@@ -1,0 +1,1 @@
+"""Labelled cases, runs over them, and what the runs show."""

@@ -1,0 +1,1 @@
+"""The figures of a run. Nothing here makes a call."""

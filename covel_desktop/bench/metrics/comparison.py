@@ -1,0 +1,117 @@
+"""Two candidates, or two runs, on the cases that both answered."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from covel_desktop.bench.cases.facts import Ints, same_cases
+from covel_desktop.bench.metrics.standing import Standing
+from covel_desktop.bench.metrics.statistics import Interval, paired_interval
+from covel_desktop.bench.runs.records import Flags, Floats
+from covel_desktop.bench.runs.rescoring import is_comparable, translation
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.i18n import tr
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    NOT_PROVEN = "not proven better"
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """For each case: the share of its answers that were right, before and after."""
+
+    cases: Ints
+    """Places in the challenger's run."""
+    before: Floats
+    after: Floats
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def where(self, chosen: Flags | Ints) -> "Pairs":
+        return replace(
+            self, cases=self.cases[chosen], before=self.before[chosen], after=self.after[chosen]
+        )
+
+    @cached_property
+    def changes(self) -> Floats:
+        return self.after - self.before
+
+    @property
+    def gain(self) -> float:
+        return float(self.changes.mean())
+
+    @cached_property
+    def interval(self) -> Interval:
+        return paired_interval(self.changes)
+
+    @property
+    def fixed(self) -> Ints:
+        return self.cases[self.changes > 0]
+
+    @property
+    def regressed(self) -> Ints:
+        return self.cases[self.changes < 0]
+
+    @property
+    def verdict(self) -> Verdict:
+        low, high = self.interval
+        return Verdict.BETTER if low > 0 else Verdict.WORSE if high < 0 else Verdict.NOT_PROVEN
+
+
+class Comparison:
+    """Both are judged by the challenger's labels, so that a corrected label favours neither."""
+
+    def __init__(self, base: Standing, challenger: Standing, question: str) -> None:
+        self.base, self.challenger, self.question = base, challenger, question
+        asked = challenger.run.snapshot.request.questions[question]
+        if not is_comparable(base.run.snapshot.request.questions.get(question), asked):
+            raise CovelError(
+                tr(
+                    "The other run has no question “{name}” of the same type and scale.",
+                    name=question,
+                )
+            )
+        size, labels = len(challenger.run.facts), challenger.run.facts.labels[question]
+        theirs, ours = same_cases(base.run.fingerprints, challenger.run.fingerprints)
+        self.base_cases: Ints = np.full(size, -1)
+        """For each of the challenger's cases, its place in the other run."""
+        self.base_cases[ours] = theirs
+        to_ours = np.full(len(base.run.facts), size)
+        to_ours[theirs] = ours
+
+        def counts(standing: Standing, places: Ints) -> tuple[Floats, ...]:
+            answers = standing.answers(question)
+            said = translation(answers.question, asked)[answers.predicted]
+            cases, records = places[answers.cases], standing.run.records
+            finished = places[standing.cases[~records.ask_again[standing.rows]]]
+            is_right = said == np.append(labels, -1)[cases]
+            tallies = ((cases, is_right), (cases, None), (finished, None))
+            return tuple(
+                np.bincount(at, weights, size + 1)[:size].astype(float) for at, weights in tallies
+            )
+
+        right, answered, finished = counts(base, to_ours)
+        new_right, new_answered, new_finished = counts(challenger, np.arange(size))
+
+        def pairs(of: Floats, new_of: Floats) -> Pairs:
+            cases = np.flatnonzero((labels >= 0) & (of > 0) & (new_of > 0))
+            return Pairs(cases, right[cases] / of[cases], new_right[cases] / new_of[cases])
+
+        self.answered = pairs(answered, new_answered)
+        self.with_failures = pairs(finished, new_finished)
+        """Here a call that gave no answer counts as wrong."""
+        if not len(self.answered):
+            raise CovelError(tr("They have no labelled case that both answered."))
+
+    @property
+    def verdict(self) -> Verdict:
+        """Failing on the hard cases is no way to win."""
+        verdict = self.answered.verdict
+        is_confirmed = verdict is not Verdict.BETTER or self.with_failures.verdict is verdict
+        return verdict if is_confirmed else Verdict.NOT_PROVEN

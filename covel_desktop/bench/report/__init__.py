@@ -1,0 +1,1 @@
+"""Figures in words and charts, for the window, the terminal and the exports alike."""

@@ -1,0 +1,156 @@
+"""One call of a run, as a person reads it."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from covel_desktop.adapters.registry import evaluation_adapter
+from covel_desktop.adapters.wire import Endpoint
+from covel_desktop.bench.cases.labels import KINDS, labels_of
+from covel_desktop.bench.metrics.answers import Answers
+from covel_desktop.bench.runs import store
+from covel_desktop.bench.runs.records import COMPLETED, OUTCOMES, Packing, Record
+from covel_desktop.bench.runs.store import Run
+from covel_desktop.contract.address import parse_url
+from covel_desktop.contract.errors import Outcome
+from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.gateway.costs import Cost
+from covel_desktop.i18n import mark, tr
+from covel_desktop.playground.inspection import OUTCOME_LABELS
+from covel_desktop.playground.readings import cost_text, duration, percent
+from covel_desktop.playground.runs import Message, local_time
+
+_LAYERS = {
+    "configuration": mark("Configuration"),
+    "transport": mark("Network"),
+    "provider": mark("Provider"),
+    "syntax": mark("Unreadable reply"),
+    "schema": mark("Invalid answer"),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One question's, for one call."""
+
+    label: str
+    answer: str
+    confidence: str
+    is_right: bool | None
+
+
+def case_of(run: Run, row: int) -> int:
+    return int(run.snapshot.parts_of(run.records.slots[row])[1])
+
+
+def verdict_of(run: Run, row: int, question: str) -> Verdict:
+    asked = run.snapshot.request.questions[question]
+    titles, label = labels_of(asked).titles, run.facts.labels[question][case_of(run, row)]
+    label_text = titles[label] if label >= 0 else ""
+    if (outcome := run.records.outcomes[row]) != COMPLETED:
+        return Verdict(label_text, f"({tr(OUTCOME_LABELS[OUTCOMES[outcome]])})", "", None)
+    one = Answers.of(run, question, np.array([row]))
+    answer = titles[one.predicted[0]] + f" ({one.values[0]:.2f})" * (asked.type == "score")
+    confidence = "" if math.isnan(one.confidence[0]) else percent(one.confidence[0])
+    return Verdict(label_text, answer, confidence, bool(one.is_right[0]) if label >= 0 else None)
+
+
+def answers_json(run: Run, row: int) -> dict[str, Any] | None:
+    """In the shape that `evaluate` gives."""
+    if run.records.outcomes[row] != COMPLETED:
+        return None
+    questions, answers = run.snapshot.request.questions, {}
+    for name, place in Packing(questions).places.items():
+        question = questions[name]
+        value, *given = run.records.answers[row, place].tolist()
+        answer: dict[str, Any] = {"type": question.type}
+        if question.type == "boolean":
+            answer["probability"] = value
+        else:
+            keys = list(question.outcomes)
+            answer[question.type] = keys[int(value)] if question.type == "choice" else value
+            if not math.isnan(given[0]):
+                answer["probabilities"] = dict(zip(keys, given, strict=True))
+        answers[name] = answer
+    return answers
+
+
+@dataclass(frozen=True)
+class CallDetails:
+    run: Run
+    row: int
+    state: Any
+    attempts: list[Record]
+    """Of the same slot, up to this one."""
+
+    @staticmethod
+    def load(run: Run, row: int) -> "CallDetails":
+        slots = run.records.slots[: row + 1]
+        ids = run.records.ids[: row + 1][slots == slots[-1]].tolist()
+        state = store.state_of(run.entry.id, case_of(run, row))
+        return CallDetails(run, row, state, list(store.full_records(ids)))
+
+    @property
+    def request(self) -> Message:
+        """Built again from the snapshot, by the adapter that sent it."""
+        snapshot = self.run.snapshot
+        candidate = snapshot.candidates[snapshot.parts_of(self.attempts[-1].slot)[0]]
+        if candidate.is_builtin:
+            asked = {"state": self.state, "questions": snapshot.questions}
+            return Message(tr("Nothing was sent."), {}, compact_json(asked))
+        is_known = parse_url(candidate.address) is not None and "${" not in candidate.address
+        address = candidate.address if is_known else "http://localhost"
+        wire = evaluation_adapter(candidate.protocol).encode(
+            Endpoint(candidate.provider, address, candidate.model),
+            snapshot.request.model_copy(update={"state": self.state}),
+        )
+        url = wire.url if is_known else wire.url.replace(address, candidate.address.rstrip("/"))
+        return Message(f"POST {url}", dict(wire.headers), compact_json(wire.body))
+
+    @property
+    def response(self) -> Message:
+        last = self.attempts[-1]
+        return Message(tr(OUTCOME_LABELS[Outcome(last.outcome)]), {}, last.response)
+
+    def in_words(self) -> str:
+        facts, snapshot = self.run.facts, self.run.snapshot
+        place, case, repeat = snapshot.parts_of(self.attempts[-1].slot)
+        about = {
+            tr("Row"): str(facts.rows[case]),
+            tr("Kind"): tr(list(KINDS.values())[facts.kinds[case]]),
+            **{name: cells[case] for name, cells in facts.columns.items()},
+            tr("Asked"): snapshot.candidates[place].name,
+            tr("Repeat"): str(repeat + 1) if snapshot.repeats > 1 else "",
+        }
+        return "\n\n".join([_lines(about), *map(_attempt_text, reversed(self.attempts))])
+
+
+def _lines(facts: dict[str, str]) -> str:
+    return "\n".join(
+        tr("{place}: {text}", place=name, text=text) for name, text in facts.items() if text
+    )
+
+
+def _attempt_text(record: Record) -> str:
+    tokens = tr(
+        "{read:,} in, {written:,} out", read=record.input_tokens, written=record.output_tokens
+    )
+    cost = None if record.cost is None else Cost(record.cost, record.is_estimate)
+    facts = {
+        tr("Outcome"): tr(OUTCOME_LABELS[Outcome(record.outcome)]),
+        tr("Sent"): local_time(record.sent_at),
+        tr("Time to answer"): "" if record.seconds is None else duration(record.seconds),
+        tr("Retries"): str(record.retries or ""),
+        tr("Version that answered"): record.model,
+        tr("Tokens"): tokens if record.input_tokens else "",
+        tr("Cost"): cost_text(cost),
+        tr("Request ID"): record.request_id,
+    }
+    failures = [
+        _lines({tr(_LAYERS[one["layer"]]): one["message"]})
+        for one in json.loads(record.failures or "[]")
+    ]
+    return "\n".join([_lines(facts), *failures])

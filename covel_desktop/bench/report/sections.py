@@ -1,0 +1,89 @@
+"""The sections of a run's report, in the order in which an author needs them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from covel_desktop.bench.metrics.slices import usual_divisions
+from covel_desktop.bench.metrics.standing import Standing
+from covel_desktop.bench.report import accuracy, calls, groups, probabilities
+from covel_desktop.bench.report.parts import Cell, Grid, Section, Subset, share_text
+from covel_desktop.bench.runs.store import Run
+from covel_desktop.i18n import listing, shorten, tr
+
+_MOST_VERSIONS_NAMED = 4
+
+
+def question_sections(standing: Standing, question: str) -> Iterator[Section]:
+    run, every = standing.run, standing.answers(question)
+    answers = every.labelled
+    yield accuracy.accuracy_section(standing, question)
+    yield accuracy.high_risk_section(standing, question)
+    if len(answers):
+        if answers.question.type == "score":
+            yield accuracy.score_error_section(answers)
+        yield groups.slices_section(answers, usual_divisions(run.facts))
+        yield accuracy.mistakes_section(answers)
+        yield accuracy.classes_section(answers)
+        if len(answers.with_probabilities):
+            yield probabilities.confident_section(run.entry.id, answers)
+        yield probabilities.calibration_section(answers)
+        if answers.yes_curve:
+            yield probabilities.ranking_section(answers, answers.yes_curve)
+    if every.flip_rate is not None:
+        yield groups.flips_section(every)
+
+
+def call_sections(standing: Standing) -> Iterator[Section]:
+    yield calls.outcomes_section(standing)
+    if len(standing.completed):
+        yield calls.speed_section(standing)
+
+
+def overview(standings: list[Standing]) -> Section:
+    """Every question by every candidate."""
+
+    def cell(standing: Standing, question: str) -> Cell:
+        answers = standing.answers(question).labelled
+        title = f"{standing.candidate.name} · {question}"
+        subset = Subset(title, lambda: accuracy.wrong_first(answers), question)
+        return Cell(share_text(answers.accuracy), subset, (answers.accuracy or 0) / 2)
+
+    def unanswered(standing: Standing) -> Cell:
+        count = len(standing.rows) - len(standing.completed)
+        subset = Subset(tr("No answer"), lambda: np.setdiff1d(standing.rows, standing.completed))
+        return Cell(f"{count:,}", subset if count else None, 0.3 * bool(count), "bad")
+
+    names, title = standings[0].run.snapshot.questions, tr("At a glance")
+    rows = [[Cell(name), *(cell(one, name) for one in standings)] for name in names]
+    rows.append([Cell(tr("No answer")), *map(unanswered, standings)])
+    header = [tr("Accuracy"), *(one.candidate.name for one in standings)]
+    reading = tr("A small lead may be chance. A comparison tells whether it is.")
+    return Section(
+        "overview", title, reading if len(standings) > 1 else "", [Grid(title, header, rows)]
+    )
+
+
+def warnings(standings: list[Standing]) -> Iterator[str]:
+    """What a reader must know before believing any figure."""
+    for standing in standings:
+        if len(standing.versions) > 1:
+            versions = [
+                f"{shorten(name, 60)} ({len(rows):,})" for name, rows in standing.versions.items()
+            ]
+            yield tr(
+                "The version behind {name} changed during this run, "
+                "so its figures mix models: {versions}.",
+                name=standing.candidate.name,
+                versions=listing(versions, _MOST_VERSIONS_NAMED),
+            )
+
+
+def remarks(run: Run) -> Iterator[str]:
+    if run.corrected_labels:
+        yield tr("Labels corrected since the run: {count:,}.", count=run.corrected_labels)
+    if any(candidate.is_builtin for candidate in run.snapshot.candidates):
+        yield tr(
+            "The built-in model's figures and thresholds say nothing about another model, "
+            "and the game cannot use it."
+        )

@@ -1,0 +1,1 @@
+"""Asking every case of every candidate, and keeping each answer."""

@@ -1,0 +1,153 @@
+"""The calls that are still to be made, for a new run or a stored one."""
+
+import time
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from covel_desktop.adapters.registry import evaluation_adapter
+from covel_desktop.adapters.wire import Endpoint
+from covel_desktop.bench.cases.checking import Checked
+from covel_desktop.bench.cases.facts import Cases, Ints
+from covel_desktop.bench.runs import store
+from covel_desktop.bench.runs.records import OUTCOMES
+from covel_desktop.bench.runs.snapshot import (
+    MOST_CALLS,
+    MOST_CANDIDATES,
+    Candidate,
+    Pace,
+    Snapshot,
+)
+from covel_desktop.bench.runs.store import Entry, Run, Status
+from covel_desktop.contract.errors import CovelError, Outcome
+from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.contract.questions import EvaluationRequest
+from covel_desktop.home.snapshot import Home
+from covel_desktop.i18n import listing, shorten, tr
+from covel_desktop.playground.desk import digest
+
+_RETRIED = [OUTCOMES.index(Outcome.FAILED), OUTCOMES.index(Outcome.INCOMPLETE)]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A question set with its cases."""
+
+    request: EvaluationRequest
+    checked: Checked
+    name: str
+    set_path: str
+    cases_path: str
+
+
+@dataclass(frozen=True)
+class Job:
+    snapshot: Snapshot
+    cases: Cases
+    slots: Ints
+    """In the order in which to ask."""
+    run_id: int | None = None
+    """None until a new run is stored."""
+    attempts_before: int = 0
+
+    @property
+    def name(self) -> str:
+        names = listing([candidate.name for candidate in self.snapshot.candidates])
+        title = self.snapshot.set_name or time.strftime("%Y-%m-%d")
+        return shorten(f"{title} · {names}", store.MOST_NAME_CHARACTERS)
+
+
+def questions_json(request: EvaluationRequest) -> dict[str, Any]:
+    return {name: one.model_dump(exclude_none=True) for name, one in request.questions.items()}
+
+
+def new_job(
+    home: Home, source: Source, candidates: list[Candidate], repeats: int, pace: Pace
+) -> Job:
+    """Raises for whatever would make every call fail, or is past a limit."""
+    request, checked = source.request, source.checked
+    cases, layout, questions = checked.cases, checked.layout, questions_json(request)
+    candidates = list(dict.fromkeys(candidates))
+    if not cases.states:
+        raise CovelError(tr("There are no cases."))
+    if not 0 < len(candidates) <= MOST_CANDIDATES:
+        raise CovelError(tr("Choose 1 to {most} models.", most=MOST_CANDIDATES))
+    if home.hide_keys(written := compact_json(questions)) != written:
+        raise CovelError(tr("This holds one of your API keys."), place=("questions",))
+    for protocol in {candidate.protocol for candidate in candidates} - {""}:
+        evaluation_adapter(protocol).encode(Endpoint("", "http://localhost", "model"), request)
+    snapshot = Snapshot(
+        home.hide_keys(source.name),
+        source.set_path,
+        source.cases_path,
+        questions,
+        list(checked.mapping.state),
+        checked.mapping.is_object,
+        {name: column.strip() for name, column in layout.labels.items()},
+        {role: column.strip() for role, column in layout.roles.items()},
+        len(cases.states),
+        digest(cases.fingerprints.tobytes()),
+        candidates,
+        repeats,
+        pace,
+        version("covel-desktop"),
+    )
+    if snapshot.slots > MOST_CALLS:
+        raise CovelError(tr("A run makes at most {limit:,} calls.", limit=MOST_CALLS))
+    return Job(snapshot, cases, np.arange(snapshot.slots))
+
+
+def slots_left(run: Run) -> Ints:
+    """Those that stopped the run come last, in case the fault was in their own states."""
+    records = run.records
+    is_new = np.ones(run.snapshot.slots, bool)
+    is_new[records.slots] = False
+    again = records.last[records.ask_again[records.last]]
+    return np.concatenate([np.flatnonzero(is_new), records.slots[again]])
+
+
+def slots_failed(run: Run) -> Ints:
+    """Not the refusals, which are answers of a kind."""
+    records, last = run.records, run.records.last
+    return records.slots[last[np.isin(records.outcomes[last], _RETRIED)]]
+
+
+def continued_job(run: Run, wanted: list[Ints], pace: Pace) -> Job:
+    cases = Cases(store.all_states(run.entry.id), run.fingerprints, run.facts)
+    slots = np.concatenate(wanted)
+    slots = slots[np.sort(np.unique(slots, return_index=True)[1])]
+    return Job(replace(run.snapshot, pace=pace), cases, slots, run.entry.id, len(run.records.ids))
+
+
+def run_to_resume(wanted: Snapshot, *, any_repeats: bool, finished_too: bool) -> Entry | None:
+    """The latest unfinished run of the same questions, cases and models; else the latest at all.
+
+    Raises if this set's last run is unfinished but differs, since starting again costs money.
+    """
+
+    def differences(found: Snapshot) -> list[str]:
+        models = [[one.identity for one in s.candidates] for s in (found, wanted)]
+        same = {
+            tr("questions"): compact_json(found.questions) == compact_json(wanted.questions),
+            tr("cases"): found.cases_digest == wanted.cases_digest,
+            tr("models"): sorted(models[0]) == sorted(models[1]),
+            tr("repeats"): any_repeats or found.repeats == wanted.repeats,
+        }
+        return [what for what, is_same in same.items() if not is_same]
+
+    entries = store.entries()
+    if matches := [entry for entry in entries if not differences(entry.snapshot)]:
+        return min(matches, key=lambda one: not finished_too and one.status is Status.FINISHED)
+    last = next((entry for entry in entries if entry.snapshot.set_path == wanted.set_path), None)
+    if last and last.status is not Status.FINISHED:
+        raise CovelError(
+            tr(
+                "Run {run} of this set is unfinished, but these have changed: {what}.",
+                run=last.id,
+                what=listing(differences(last.snapshot)),
+            ),
+            tr("Put them back to resume it, or start a new run."),
+        )
+    return None

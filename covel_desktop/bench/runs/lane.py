@@ -1,0 +1,118 @@
+"""One candidate's part of a run: asking it about a state, and writing down what came of that."""
+
+import asyncio
+import json
+from typing import Any
+
+from covel_desktop.bench.cases.facts import Facts
+from covel_desktop.bench.cases.labels import vocabularies
+from covel_desktop.bench.runs.estimate import dollars_per_token, question_tokens
+from covel_desktop.bench.runs.progress import Tally
+from covel_desktop.bench.runs.records import Packing, Record
+from covel_desktop.bench.runs.snapshot import Snapshot
+from covel_desktop.contract.answers import EvaluationResult, verdict
+from covel_desktop.contract.errors import CovelError, Kind, Outcome
+from covel_desktop.contract.jsontext import as_text, compact_json
+from covel_desktop.gateway.call import Call, outcome_of
+from covel_desktop.gateway.costs import Prices, rough_tokens
+from covel_desktop.gateway.failures import layer_of
+from covel_desktop.gateway.gateway import Series
+from covel_desktop.gateway.hooks import REQUEST_ID_HEADERS, ReceivedResponse
+from covel_desktop.storage.database import storable
+
+_LARGEST_COUNT = 2**53
+_NOTHING = ReceivedResponse(0, {}, "")
+
+
+class Lane:
+    def __init__(
+        self, series: Series, prices: Prices, snapshot: Snapshot, facts: Facts, tally: Tally
+    ) -> None:
+        self.series = series
+        self.tally = tally
+        self.failed_in_a_row: list[Record] = []
+        self.one_at_a_time: asyncio.Lock | None = None
+        self._prices = prices
+        self._packing = Packing(snapshot.request.questions)
+        self._labels = [
+            (name, facts.labels[name].tolist(), vocabulary.keys)
+            for name, vocabulary in vocabularies(snapshot.request.questions).items()
+        ]
+        self._question_tokens = question_tokens(snapshot)
+        self._per_token = dollars_per_token(prices)
+        self._paid_dollars, self._paid_tokens = 0.0, 0
+
+    def tokens(self, state: Any) -> int:
+        return self._question_tokens + rough_tokens(as_text(state))
+
+    def expected_cost(self, tokens: int) -> float | None:
+        """By what its answers have cost so far, else by its price."""
+        return None if self._per_token is None else tokens * self._per_token
+
+    def answered(
+        self, sent: Record, call: Call[EvaluationResult], result: EvaluationResult, tokens: int
+    ) -> Record:
+        if cost := self._prices.cost_of(result):
+            self._paid_dollars += cost.dollars
+            self._paid_tokens += tokens
+            self._per_token = self._paid_dollars / self._paid_tokens
+        response = _response(call)
+        return Record(
+            sent.id,
+            sent.slot,
+            Outcome.COMPLETED.value,
+            False,
+            call.ended[-1][0].seconds,
+            len(call.ended) - 1,
+            min(result.usage.input_tokens, _LARGEST_COUNT),
+            min(result.usage.output_tokens, _LARGEST_COUNT),
+            float(cost.dollars) if cost else None,
+            bool(cost and cost.is_estimate),
+            storable(result.model),
+            self._packing.pack(result.answers),
+            sent.sent_at,
+            response.request_id,
+            _failures(call, None) if len(call.ended) > 1 else None,
+            response.body or storable(compact_json(result.to_json())),
+        )
+
+    def judge(self, case: int, result: EvaluationResult) -> None:
+        for name, labels, keys in self._labels:
+            if (label := labels[case]) >= 0:
+                self.tally.judged += 1
+                self.tally.right += verdict(result.answers[name]) == keys[label]
+
+
+def unanswered(
+    sent: Record, call: Call[EvaluationResult], error: CovelError | None, *, ask_again: bool
+) -> Record:
+    """With no error, it was cancelled. Unless the provider turned it down, it may be billed."""
+    response = _response(call)
+    never_arrived = error and not response.status and error.kind in (Kind.CONFIG, Kind.UNREACHABLE)
+    is_turned_down = response.status >= 300 or never_arrived
+    return sent._replace(
+        outcome=(outcome_of(error) if error else Outcome.CANCELLED).value,
+        ask_again=ask_again,
+        seconds=call.ended[-1][0].seconds if call.ended else None,
+        retries=max(0, len(call.ended) - 1),
+        cost=0.0 if is_turned_down else sent.cost,
+        is_estimate=not is_turned_down and sent.is_estimate,
+        request_id=response.request_id,
+        failures=_failures(call, error),
+        response=response.body,
+    )
+
+
+def _response(call: Call[EvaluationResult]) -> ReceivedResponse:
+    prepared = call.ended[-1][1] if call.ended else None
+    return (prepared and prepared.received(REQUEST_ID_HEADERS)) or _NOTHING
+
+
+def _failures(call: Call[EvaluationResult], last: CovelError | None) -> str | None:
+    tries: list[tuple[CovelError, float | None]] = [
+        (end.error, end.seconds) for end, _ in call.ended if end.error
+    ]
+    if last and not (tries and tries[-1][0].cause == last.cause):
+        tries.append((last, None))
+    listed = [error.to_json() | {"layer": layer_of(error), "seconds": s} for error, s in tries]
+    return json.dumps(listed) if listed else None
