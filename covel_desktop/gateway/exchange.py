@@ -168,7 +168,7 @@ class Exchange:
         """The body, or a little more than the limit."""
         # With nothing to decompress, two layers of generators can be skipped.
         is_packed = "content-encoding" in response.headers
-        source = response.aiter_bytes() if is_packed else aiter(response.stream)  # type: ignore[call-overload]
+        source = response.aiter_bytes() if is_packed else aiter(response.stream)  # type: ignore[arg-type]
         async with aclosing(source) as chunks:  # type: ignore[type-var]
             async for chunk in chunks:
                 self._content += chunk
