@@ -41,7 +41,7 @@ class Dialect:
 
     def __call__(self, table: Table) -> bytes:
         content = io.StringIO(newline="")
-        self.write(content, table.names, table.rows())
+        self.write(content, table.names, table.filled_rows())
         text = content.getvalue()
         return (text if self.ends_in_line_end else text.removesuffix(self.line_end)).encode(
             self.encoding
@@ -136,8 +136,9 @@ def _fit(content: bytes, dialect: Dialect, hints: Hints) -> tuple[tuple[int, ...
     """How well a delimiter explains the first rows."""
     top: list[list[str]] = []
     with suppress(CovelError):
-        rows = (row for row in _rows(content, dialect, strict=False) if "".join(row).strip())
-        top.extend(islice(rows, HEADER_WITHIN))
+        rows = _rows(content, dialect, strict=False)
+        filled = (row for row in rows if "".join(row).strip(_DELIMITERS).strip())
+        top.extend(islice(filled, HEADER_WITHIN))
     if not top:
         return (), dialect
     index = header_index(top, replace(hints, header_row=0))

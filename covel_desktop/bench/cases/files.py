@@ -1,7 +1,7 @@
 """Opening a file of cases, and saving one without ever damaging the user's own."""
 
 import codecs
-from dataclasses import replace
+import stat
 from itertools import chain, count
 from pathlib import Path
 
@@ -67,28 +67,44 @@ def _parse(content: bytes, suffix: str, hints: Hints) -> Table:
     return table
 
 
-def save_in_place(path: Path, original: Table, edited: Table, new_cells: list[Cell]) -> bool:
+def save_in_place(
+    path: Path, original: Table, edited: Table, new_cells: list[Cell], hints: Hints
+) -> bool:
     """Only if writing the original would give the very bytes that the file has now."""
     faithful = (one for one in original.writers if _digest_by(one, original) == original.digest)
     if (writer := next(faithful, None)) is None:
         return False
-    if isinstance(writer, Dialect):
-        if not all(isinstance(cell, str) for cell in new_cells):
-            return False
-        if any(map(is_risky, new_cells)):
-            writer = replace(writer, is_guarded=True)
-        # Without a byte-order mark, the first Chinese in an English file would be garbled by Excel.
-        if writer.encoding == "utf-8" and not all(map(str.isascii, new_cells)):
-            was_ascii = writer(original).isascii()
-            writer = replace(writer, encoding="utf-8-sig") if was_ascii else writer
+    if isinstance(writer, Dialect) and not _can_hold(writer, original, new_cells):
+        return False
     try:
         content = writer(edited)
-        if digest(path.read_bytes()) != original.digest:
+        is_same = _cells(_parse(content, path.suffix.lower(), hints)) == _cells(edited)
+        is_writable = path.stat().st_mode & stat.S_IWUSR
+        if not (is_same and is_writable) or digest(path.read_bytes()) != original.digest:
             return False
-    except (UnicodeError, OSError):
+    except (UnicodeError, OSError, CovelError):
         return False
     _write(path, content)
     return True
+
+
+def _can_hold(dialect: Dialect, original: Table, new_cells: list[Cell]) -> bool:
+    """Without a guard against formulas, or a byte-order mark, that the file does not have."""
+    texts = [cell for cell in new_cells if cell is not None]
+    if not all(isinstance(text, str) for text in texts):
+        return False
+    if not dialect.is_guarded and any(map(is_risky, texts)):
+        return False
+    # Excel would garble the first Chinese in an English file.
+    is_garbled = dialect.encoding == "utf-8" and not all(map(str.isascii, texts))
+    return not (is_garbled and dialect(original).isascii())
+
+
+def _cells(table: Table) -> tuple[list[str], list[tuple[Cell, ...]]]:
+    """JSON gives its columns no order."""
+    order = sorted(range(len(table.names)), key=table.names.__getitem__)
+    ordered = Table(columns=[table.columns[place] for place in order])
+    return sorted(table.names), [*ordered.filled_rows()]
 
 
 def _digest_by(writer: Writer, table: Table) -> str:
@@ -108,9 +124,7 @@ def new_name(folder: Path, stem: str, table: Table) -> Path:
 def save_as_new(path: Path, table: Table) -> None:
     writer: Writer = JsonStyle()
     if path.suffix == ".csv":
-        columns = [[cell or "" for cell in column] for column in table.columns]
-        table = replace(table, columns=columns)
-        writer = Dialect(is_guarded=any(map(is_risky, chain(table.names, *columns))))
+        writer = Dialect(is_guarded=any(map(is_risky, chain(table.names, *table.columns))))
     try:
         _write(path, writer(table))
     except UnicodeError:
@@ -118,7 +132,7 @@ def save_as_new(path: Path, table: Table) -> None:
 
 
 def _is_all_text(table: Table) -> bool:
-    return all(set(map(type, column)) <= {str, type(None)} for column in table.columns)
+    return all(set(map(type, column)) <= {str} for column in table.columns)
 
 
 def _write(path: Path, content: bytes) -> None:

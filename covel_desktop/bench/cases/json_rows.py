@@ -25,7 +25,10 @@ from covel_desktop.i18n import tr
 @dataclass(frozen=True)
 class JsonStyle:
     is_list: bool = False
+    line_end: str = "\n"
+    ends_in_line_end: bool = True
     is_compact: bool = False
+    has_nulls: bool = True
     is_ascii: bool = False
 
     def __call__(self, table: Table) -> bytes:
@@ -35,11 +38,16 @@ class JsonStyle:
             indent=2 if self.is_list and not self.is_compact else None,
         )
         rows = (
-            {name: cell for name, cell in zip(table.names, row, strict=True) if cell is not None}
+            {
+                name: cell
+                for name, cell in zip(table.names, row, strict=True)
+                if self.has_nulls or cell is not None
+            }
             for row in table.rows()
         )
         lines = map(encoder.encode, [list(rows)] if self.is_list else rows)
-        return "".join(f"{line}\n" for line in lines).encode()
+        text = "\n".join(lines) + "\n" * self.ends_in_line_end
+        return text.replace("\n", self.line_end).encode()
 
 
 def read_json(content: bytes, encoding: str, *, is_named_lines: bool) -> Table:
@@ -54,7 +62,10 @@ def read_json(content: bytes, encoding: str, *, is_named_lines: bool) -> Table:
     is_whole_object = first.startswith("{") and first.endswith("}")
     is_list = first.startswith("[") or not (is_named_lines or (is_whole_object and second))
     table = _table(_items(lines().read()) if is_list else _parsed(lines()))
-    table.writers = [JsonStyle(is_list, *flags) for flags in product((False, True), repeat=2)]
+    ends = "\r\n" if b"\r\n" in content else "\n", content.endswith(b"\n")
+    table.writers = [
+        JsonStyle(is_list, *ends, *flags) for flags in product((False, True), repeat=3)
+    ]
     return table
 
 

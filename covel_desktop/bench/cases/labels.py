@@ -31,7 +31,7 @@ _BOOLEAN_WORDS = (
     "false no n f 0 off 否 不 不是 假 错 错误 不对 无 没有 × ✗ 錯 無 沒有",
     "true yes y t 1 on 是 是的 真 对 正确 有 √ ✓ 對",
 )
-_WHOLE_NUMBER = re.compile(r"(\d{1,9})[.,]0+")
+_NUMBER = re.compile(r"\+?\d{1,9}([.,]\d{1,9})?(e[+-]?\d{1,2})?")
 
 
 class Vocabulary:
@@ -74,8 +74,8 @@ class Vocabulary:
         if text.strip() in self._exact or text in self._exact:
             return {self._exact.get(text, self._exact.get(text.strip(), 0))}
         word = folded(text)
-        if word not in self._places and (number := _WHOLE_NUMBER.fullmatch(word)):
-            word = number[1]
+        if word not in self._places and _NUMBER.fullmatch(word):
+            word = f"{float(word.replace(',', '.')):.15g}"
         return self._places.get(word, set())
 
 

@@ -38,7 +38,11 @@ def save_cases(
         typed = [cell for edit in sheet.edits.rows for cell in (edit.cells or {}).values()]
         is_bundled = path.is_relative_to(RESOURCES)
         if not is_bundled and files.save_in_place(
-            path, sheet.table, edited, [*typed, *sheet.edits.new_columns]
+            path,
+            sheet.table,
+            edited,
+            [*typed, *sheet.names[len(sheet.table.names) :]],
+            mapping.hints(layout.labels),
         ):
             return mapping
         stem = f"{path.stem.removesuffix('.edited')}.edited"

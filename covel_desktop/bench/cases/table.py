@@ -88,6 +88,9 @@ class Table:
     def rows(self) -> Iterator[tuple[Cell, ...]]:
         return zip(*self.columns, strict=True)
 
+    def filled_rows(self) -> Iterator[tuple[Cell, ...]]:
+        return (row for row in self.rows() if not all(map(is_blank, row)))
+
 
 Writer = Callable[[Table], bytes]
 
@@ -112,9 +115,13 @@ def header_index(top: Sequence[Sequence[str]], hints: Hints) -> int:
     if hints.header_row:
         return min(hints.header_row, len(top)) - 1
     filled = [sum(not is_blank(cell) for cell in row) for row in top]
-    matches = [(hints.match(row), count) for row, count in zip(top, filled, strict=True)]
-    if (best := max(match for match, _ in matches)) > 0:
-        equals = [n for n, (match, _) in enumerate(matches) if match == best]
+    matches = [hints.match(row) for row in top]
+    for n in range(1, len(top)):
+        # Under a row as full as its own, a lone “text” or “state” is somebody's cell.
+        if matches[n] == 1 and filled[n - 1] and max(filled[:n]) >= max(filled[n], 2):
+            matches[n] = 0
+    if best := max(matches):
+        equals = [n for n, match in enumerate(matches) if match == best]
         # A title may be the very word that names the state's column.
         return next((n for n in equals if filled[n] > 1), equals[0])
     used = [row for row, count in zip(top, filled, strict=True) if count]

@@ -30,8 +30,9 @@ class Worksheet:
         self.table = table
         self._spelling = {folded(name): name for name in reversed(table.names)}
         self._spelled = {name: name for name in table.names}
+        self._state = [self._spell(name) for name in mapping.state]
         if edits.rows and edits.file_digest != table.digest:
-            edits = self._moved_to_this_file(edits, mapping)
+            edits = self._moved_to_this_file(edits)
         self.edits = edits
         self._changed = {edit.row: edit for edit in edits.rows if edit.row is not None}
         self._added = [edit for edit in edits.rows if edit.row is None]
@@ -106,20 +107,27 @@ class Worksheet:
         place = {name: self.names.index(name) for name in self.names}
         for row, edit in self._changed.items():
             for name, cell in (edit.cells or {}).items():
-                columns[place[self._spell(name)]][row] = cell
+                columns[place[self._spell(name)]][row] = blank if cell is None else cell
         if count < len(table):
             columns = [[column[row] for row in self._kept] for column in columns]
         for position in range(count, len(self)):
             cells = self._edited_cells(position)
             for name, column in zip(self.names, columns, strict=True):
-                column.append(cells.get(name, blank))
+                column.append(blank if cells.get(name) is None else cells[name])
         widths = {
             position: table.widths[row]
             for position, row in enumerate(self._kept if table.widths else ())
-            if row in table.widths and row not in self._changed
+            if row in table.widths and not self._is_mended(row)
         }
         numbers = [*map(self.number, range(len(self)))]
         return replace(table, names=self.names, columns=columns, numbers=numbers, widths=widths)
+
+    def _is_mended(self, row: int) -> bool:
+        """With cells to spare the state may be cut short, and a new label does not mend that."""
+        typed = self._changed[row].cells if row in self._changed else None
+        if self.table.widths[row] > self.table.width:
+            return any(self._spell(name) in self._state for name in typed or ())
+        return bool(typed)
 
     def _spell(self, name: str) -> str:
         if name not in self._spelled:
@@ -149,13 +157,12 @@ class Worksheet:
             raise too_many_cases()
         return CaseEdits(self.table.digest, tuple(rows), self.edits.new_columns)
 
-    def _moved_to_this_file(self, edits: CaseEdits, mapping: CaseMapping) -> CaseEdits:
+    def _moved_to_this_file(self, edits: CaseEdits) -> CaseEdits:
         """Another program has changed it. An edit follows its state, or comes back as a new row."""
-        state = [self._spell(name) for name in mapping.state]
 
         def key(row: Mapping[str, Cell]) -> str:
             cells = {self._spell(name): cell for name, cell in row.items()}
-            return compact_json([cells.get(name) for name in state])
+            return compact_json([cells.get(name) for name in self._state])
 
         rows_by_state: dict[str, list[int]] = {key(e.before): [] for e in edits.rows if e.before}
         for row in range(len(self.table) if rows_by_state else 0):
