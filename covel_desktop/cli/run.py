@@ -45,10 +45,14 @@ def run(arguments: Namespace) -> int:
     for path in exports:
         check_export_path(path, Path(source.cases_path))
     job, caps = _job(arguments, home, source), Caps(arguments.max_calls, arguments.max_cost)
-    if len(job.slots) or job.run_id is None:
+    if len(job.slots):
         if any(candidate.is_builtin for candidate in job.snapshot.candidates):
             install_model(builtin, home, arguments)
         _ask_first(job, home, caps, arguments.yes)
+    elif arguments.resume:
+        say_note(Note(tr("Run {run} has nothing left to ask.", run=job.run_id)), stderr=True)
+    else:
+        say_note(Note(tr("Run {run} has no failed calls.", run=job.run_id)), stderr=True)
     # Calls make little garbage that only the collector can free, and looking for it is slow.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     runner = Runner(job, caps)
@@ -110,6 +114,10 @@ def _job(arguments: Namespace, home: Home, source: Source) -> Job:
     entry = jobs.run_to_resume(
         job.snapshot, any_repeats=not arguments.repeats, finished_too=arguments.retry_failed
     )
+    if entry is None and not arguments.resume:
+        raise CovelError(
+            tr("No run has these questions, cases and models."), tr("Nothing was sent.")
+        )
     if entry is None:
         say_note(Note(tr("There is no run to resume, so this is a new one.")), stderr=True)
         return job

@@ -64,11 +64,8 @@ def show_section(section: Section) -> None:
         say(plain(section.reading))
     for part in section.parts:
         if isinstance(part, Tiles):
-            say(
-                plain(
-                    "  " + " · ".join(f"{tile.label} {tile.value}" for tile in part.tiles), "cyan"
-                )
-            )
+            for tile in part.tiles:
+                say(plain(f"  {tile.label} {tile.value}", "cyan"), plain(f"  {tile.note}", "dim"))
         elif isinstance(part, Bars):
             _show_bars(part)
         elif isinstance(part, Grid):

@@ -33,8 +33,8 @@ class Spending:
         self._most_calls = math.inf if caps.calls is None else caps.calls
         self._set_aside = 0.0
 
-    def admit(self, expected: float) -> None:
-        """Raises unless one more call, of about this cost, is within the caps."""
+    def admit(self, expected: float | None) -> None:
+        """Raises unless one more call, of about this cost if that is known, is within the caps."""
         if (most := self._caps.dollars) is not None:
             if self.has_unknown_cost and self._caps.calls is None:
                 raise CapReached(
@@ -42,14 +42,15 @@ class Spending:
                     tr("Set a cap on calls, or give the model's price under Purposes."),
                     "cost",
                 )
-            if self.dollars + self._set_aside + expected > most * _SLACK:
+            total = self.dollars + self._set_aside + (expected or 0)
+            if total > most * _SLACK or (expected is None and total >= most):
                 raise CapReached(
                     tr("One more call could pass the cap of ${dollars:g}.", dollars=most),
                     tr("Nothing more was sent."),
                     "cost",
                 )
         self.admit_retry()
-        self._set_aside += expected
+        self._set_aside += expected or 0
 
     def admit_retry(self) -> None:
         if self.calls >= self._most_calls:

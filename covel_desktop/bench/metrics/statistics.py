@@ -31,7 +31,8 @@ def wilson(share: float, count: float) -> Interval:
     pull = _Z**2 / count
     centre = (share + pull / 2) / (1 + pull)
     spread = _Z * math.sqrt(share * (1 - share) / count + pull / (4 * count)) / (1 + pull)
-    return max(0, centre - spread), min(1, centre + spread)
+    # Rounding must not leave a perfect share outside its own interval.
+    return 0 if share == 0 else centre - spread, 1 if share == 1 else centre + spread
 
 
 def paired_interval(differences: Floats) -> Interval:

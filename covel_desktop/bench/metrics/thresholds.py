@@ -8,7 +8,7 @@ import numpy as np
 from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.metrics.answers import Answers
 from covel_desktop.bench.metrics.statistics import Interval, ratio, wilson
-from covel_desktop.bench.runs.records import Floats
+from covel_desktop.bench.runs.records import Flags, Floats
 from covel_desktop.playground.thresholds import Threshold
 
 FEWEST_CASES = 30
@@ -101,9 +101,11 @@ class Part:
         yes = yes[(true[-1] - true[yes]) >= (target - 1e-12) * (len(self) - yes)]
         if not len(yes):
             return None
-        if not has_band:
+        if not (has_band and self.is_boolean and yes[0]):
             return self._threshold(int(yes[0]), None)
-        no = cuts[cuts - true[cuts] >= (target - 1e-12) * cuts]
+        no = cuts[(cuts - true[cuts] >= (target - 1e-12) * cuts) & self._can_end_no(cuts)]
+        if not len(no) or not len(yes := yes[yes >= no[0]]):
+            return None
         nearest_no = no[np.searchsorted(no, yes, "right") - 1]
         narrowest = np.argmin(yes - nearest_no)
         return self._threshold(int(yes[narrowest]), int(nearest_no[narrowest]))
@@ -116,14 +118,19 @@ class Part:
             return self._threshold(int(cuts[np.argmin(above + costs.unsure * cuts)]), None)
         if not has_band:
             return self._threshold(int(cuts[np.argmin(above + below)]), None)
-        below = below - costs.unsure * cuts
-        best = int(np.argmin(above + costs.unsure * cuts + np.minimum.accumulate(below)))
+        below = np.where(self._can_end_no(cuts), below - costs.unsure * cuts, math.inf)
+        # Saying yes to everything needs no band.
+        least_below = np.append(0, np.minimum.accumulate(below)[1:])
+        best = int(np.argmin(above + costs.unsure * cuts + least_below))
         return self._threshold(int(cuts[best]), int(cuts[np.argmin(below[: best + 1])]))
 
     def _possible_cuts(self) -> Ints:
         """Between unequal values. Nothing is above a probability of 1."""
-        ends = np.append(self.values, math.inf if self.values[-1] < 1 else 1)
-        return np.flatnonzero(np.diff(ends, prepend=-1) > 0)
+        return np.flatnonzero(np.diff(self.values, prepend=-1, append=1) > 0)
+
+    def _can_end_no(self, cuts: Ints) -> Flags:
+        """Below any band, a probability of 0 is a “no”."""
+        return cuts >= np.searchsorted(self.values, 0, "right")
 
     def _threshold(self, yes_from: int, no_until: int | None) -> Threshold:
         edges = np.concatenate([[-1], self.values, [2]])

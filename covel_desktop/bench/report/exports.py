@@ -30,6 +30,8 @@ def check_export_path(path: Path, *inputs: Path) -> None:
         raise CovelError(
             tr("End the file's name in one of: {choices}.", choices=listing([*_WRITERS]))
         )
+    if path.is_dir() or not path.parent.is_dir():
+        raise CovelError(tr("Name a file in a folder that exists: {path}", path=path))
     if path.exists() and any(one.is_file() and one.samefile(path) for one in inputs):
         raise CovelError(tr("That file holds the cases. Choose another name."))
 

@@ -74,8 +74,9 @@ def new_job(
         raise CovelError(tr("There are no cases."))
     if not 0 < len(candidates) <= MOST_CANDIDATES:
         raise CovelError(tr("Choose 1 to {most} models.", most=MOST_CANDIDATES))
-    if home.hide_keys(written := compact_json(questions)) != written:
-        raise CovelError(tr("This holds one of your API keys."), place=("questions",))
+    for place, kept in (("questions", questions), ("cases", list(cases.facts.columns))):
+        if home.hide_keys(written := compact_json(kept)) != written:
+            raise CovelError(tr("This holds one of your API keys."), place=(place,))
     for protocol in {candidate.protocol for candidate in candidates} - {""}:
         evaluation_adapter(protocol).encode(Endpoint("", "http://localhost", "model"), request)
     snapshot = Snapshot(
@@ -100,11 +101,11 @@ def new_job(
 
 
 def slots_left(run: Run) -> Ints:
-    """Those that stopped the run come last, in case the fault was in their own states."""
+    """The latest to have stopped the run come last, in case the fault was in their states."""
     records = run.records
     is_new = np.ones(run.snapshot.slots, bool)
     is_new[records.slots] = False
-    again = records.last[records.ask_again[records.last]]
+    again = np.sort(records.last[records.ask_again[records.last]])
     return np.concatenate([np.flatnonzero(is_new), records.slots[again]])
 
 

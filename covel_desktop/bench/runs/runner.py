@@ -111,7 +111,7 @@ class Runner:
             self._error = self._error or error
 
     async def _work_together(self) -> None:
-        """One call for each model goes first, to show up a bad key, and the price, cheaply."""
+        """One answer from each model comes first, to show up a bad key, and the price, cheaply."""
         if self._caps.dollars is None:
             asyncio.get_running_loop().call_later(_FIRST_ANSWER_SECONDS, self._has_answers.set)
         async with asyncio.TaskGroup() as group:
@@ -136,7 +136,9 @@ class Runner:
                 await self._ask(lane, slot, case)
             if self._status:
                 break
-            if is_first and all(one.tally.outcomes.total() for one in self._lanes.values()):
+            if is_first and all(
+                one.tally.outcomes[Outcome.COMPLETED] for one in self._lanes.values()
+            ):
                 is_first = False
                 self._has_answers.set()
         self._has_answers.set()
@@ -145,7 +147,7 @@ class Runner:
         state = self._job.cases.states[case]
         tokens = lane.tokens(state)
         expected = lane.expected_cost(tokens)
-        if self._status or not self._is_admitted(partial(self._spending.admit, expected or 0)):
+        if self._status or not self._is_admitted(partial(self._spending.admit, expected)):
             return
         self._unsent -= 1
         # If the app dies now, this is what stays on record.
