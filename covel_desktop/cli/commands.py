@@ -1,5 +1,6 @@
 """Runs a command, and turns its failure into a message and an exit status."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -13,6 +14,7 @@ from covel_desktop.i18n import tr
 FAILURE = 1
 INTERRUPTED = 130
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A module and its function. Only the one that is used is imported.
 _COMMANDS = {
     "evaluate": ("evaluate", "run"),
@@ -27,6 +29,8 @@ _COMMANDS = {
 
 
 def run_command(arguments: Namespace) -> int:
+    # Importing and calling make little garbage that only the collector can free, and it is slow.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     module, function = _COMMANDS[arguments.command]
     try:
         return int(getattr(import_module(f"covel_desktop.cli.{module}"), function)(arguments))

@@ -51,6 +51,14 @@ def hide_keys(text: str, keys: Iterable[str]) -> str:
     return text
 
 
+def with_key_unescaped(content: bytes, key: str) -> bytes:
+    """Some JSON writers escape “/”, “+” or “=”, and a key with those would not be recognised."""
+    if b"\\u00" not in content and b"\\/" not in content:
+        return content
+    spellings = (rf"(?:\\?{re.escape(sign)}|\\u(?i:{ord(sign):04x}))" for sign in key)
+    return re.sub("".join(spellings).encode(), lambda _: key.encode(), content)
+
+
 def hide_quoted_key(text: str, key: str | None) -> str:
     """Hide a key that a provider quotes back: whole, cut short, or as `sk-ab****wxyz`."""
     if not key:

@@ -12,8 +12,13 @@ import httpx
 from covel_desktop.adapters.wire import WireRequest, member, wrong_answer
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import Code, CovelError, Kind
-from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
-from covel_desktop.contract.redaction import hide_keys, hide_quoted_key
+from covel_desktop.contract.jsontext import JsonError, parse_json, wire_json
+from covel_desktop.contract.redaction import (
+    hide_keys,
+    hide_quoted_key,
+    looks_secret,
+    with_key_unescaped,
+)
 from covel_desktop.gateway import failures
 from covel_desktop.gateway.failures import ProviderFailure
 from covel_desktop.gateway.hooks import ReceivedResponse, SentRequest
@@ -60,9 +65,7 @@ class Exchange:
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
         usual = COMMON_HEADERS if wire.body is None else _HEADERS
         url, headers = _parsed(wire.url, tuple({**usual, **wire.headers, **credential}.items()))
-        body = (
-            b"" if wire.body is None else compact_json(wire.body).encode(errors="backslashreplace")
-        )
+        body = b"" if wire.body is None else wire_json(wire.body)
         # Given as a stream, httpx leaves the host and the length to aiohttp, and is much quicker.
         self._request = httpx.Request(
             "POST" if body else "GET",
@@ -174,6 +177,8 @@ class Exchange:
                 self._content += chunk
                 if len(self._content) > limit:
                     break
+        if self._key and looks_secret(self._key) and b"\\" in self._content:
+            self._content[:] = with_key_unescaped(bytes(self._content), self._key)
         return self._content.decode(errors="replace").removeprefix("\ufeff")
 
     async def error_body(self, response: httpx.Response) -> Any:

@@ -22,6 +22,7 @@ from covel_desktop.gateway.call import (
     Prepared,
     Reply,
     Result,
+    just_wait,
 )
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
@@ -99,6 +100,7 @@ class Gateway:
         fallback: bool,
         timeout: float | None = None,
         hooks: Sequence[Hooks] = (),
+        before_retry: BeforeRetry = just_wait,
     ) -> Reply[EvaluationResult]:
         """`evaluate`, for a request that has been checked, with more hooks for this call alone."""
         if model == BUILTIN_TARGET and purpose is None:
@@ -106,7 +108,9 @@ class Gateway:
             call = Call[EvaluationResult](self._limits, [*self.hooks, *hooks], timeout)
             return await call.run([self._builtin_candidate(request)])
         chain = self._route(purpose, model, fallback, EVALUATION)
-        return await self._call(chain, prepare_evaluation(request), self._limits, timeout, hooks)
+        return await self._call(
+            chain, prepare_evaluation(request), self._limits, timeout, hooks, before_retry
+        )
 
     async def series(self, model: Model | None) -> Series:
         """For many calls to one model, or with None to the built-in one. It is checked once."""
@@ -187,6 +191,7 @@ class Gateway:
         limits: Limits,
         timeout: float | None,
         hooks: Sequence[Hooks] = (),
+        before_retry: BeforeRetry = just_wait,
     ) -> Reply[Result]:
         # One snapshot for the whole call, so that a key and an address always belong together.
         home = self.home
@@ -197,7 +202,9 @@ class Gateway:
 
         candidates = [_candidate(home, hop)(partial(checked, hop.model)) for hop in chain]
         seconds = limits.seconds if timeout is None else timeout
-        return await Call[Result](limits, [*self.hooks, *hooks], seconds).run(candidates)
+        return await Call[Result](limits, [*self.hooks, *hooks], seconds, before_retry).run(
+            candidates
+        )
 
     async def _connector(self, home: Home, chain: list[Hop]) -> Callable[[Model], Connect]:
         """What it returns raises for a model that cannot be called."""

@@ -9,6 +9,7 @@ from covel_desktop.builtin.folder import NotInstalled
 from covel_desktop.contract.errors import CovelError, Outcome
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Attempt, AttemptEnd, Gateway, Hooks, ReceivedResponse, SentRequest
+from covel_desktop.gateway.call import BeforeRetry, just_wait
 from covel_desktop.gateway.costs import Prices
 from covel_desktop.playground.runs import Asking, Failure, Message, Try
 from covel_desktop.playground.targets import Target, model_of
@@ -23,12 +24,18 @@ async def ask(
     fallback: bool,
     in_company: bool = False,
     on_progress: Callable[[], object] = lambda: None,
+    before_retry: BeforeRetry = just_wait,
 ) -> None:
     """Fills in `asking`. Only cancelling is raised, and a missing built-in model if asked alone."""
     home, recorder = gateway.home, _Recorder(asking, on_progress)
     try:
         reply = await gateway.ask(
-            request, target.purpose, target.model, fallback=fallback, hooks=[recorder]
+            request,
+            target.purpose,
+            target.model,
+            fallback=fallback,
+            hooks=[recorder],
+            before_retry=before_retry,
         )
     except asyncio.CancelledError:
         asking.outcome = Outcome.CANCELLED

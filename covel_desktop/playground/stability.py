@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from covel_desktop.contract.errors import Kind
+from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.contract.questions import ChoiceQuestion, EvaluationRequest, Question
 from covel_desktop.gateway import Gateway
+from covel_desktop.gateway.spending import CapReached, Caps, Spending
 from covel_desktop.i18n import tr
 from covel_desktop.playground.asking import ask
 from covel_desktop.playground.comparing import Comparison, Series
-from covel_desktop.playground.runs import Asking
+from covel_desktop.playground.runs import Asking, Failure
 from covel_desktop.playground.targets import Target
 
 _AT_ONCE = 3
@@ -37,16 +38,34 @@ class Probe:
     def failures(self) -> list[Asking]:
         return [asking for _, asking in self.done if asking.failure]
 
-    async def run(self, gateway: Gateway, on_progress: Callable[[], object]) -> None:
+    async def run(self, gateway: Gateway, caps: Caps, on_progress: Callable[[], object]) -> None:
         """It measures one model, so never a fallback, and stops where going on could not help."""
         calls = iter(
             [self.request] * self.repeats
             + [_shuffled(self.request, n) for n in range(self.shuffles)]
         )
 
+        spending, last_cost = Spending(caps), 0.0
+
+        async def before_retry(_: CovelError, seconds: float) -> None:
+            spending.admit_retry()
+            await asyncio.sleep(seconds)
+
         async def call(request: EvaluationRequest) -> None:
-            asking = Asking(self.target.key, self.target.label)
-            await ask(gateway, request, self.target, asking, fallback=False)
+            nonlocal last_cost
+            asking, expected = Asking(self.target.key, self.target.label), last_cost
+            try:
+                spending.admit(expected)
+            except CapReached as error:
+                asking.failure = Failure.of(error)
+            else:
+                await ask(
+                    gateway, request, self.target, asking, fallback=False, before_retry=before_retry
+                )
+                last_cost = asking.cost.dollars if asking.cost else last_cost
+                spending.settle(
+                    expected, last_cost if asking.cost else None if asking.result else 0
+                )
             self.done.append((request is not self.request, asking))
             on_progress()
 

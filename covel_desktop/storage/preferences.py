@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from covel_desktop.contract.shapes import TEXT, fields, list_of, one_of, validator
+from covel_desktop.contract.shapes import TEXT, fields, list_of, map_of, one_of, validator
 from covel_desktop.storage.folders import data_folder
 from covel_desktop.storage.records import load_record, save_record
 
@@ -18,6 +18,7 @@ _validate = validator(
             "game_program": TEXT,
             "recent_sets": list_of(TEXT),
             "keeps_history": one_of(True, False),
+            "run_options": map_of(TEXT),
         },
     )
 )
@@ -32,6 +33,8 @@ class Preferences:
     game_program: str = ""
     recent_sets: list[str] = field(default_factory=list)
     keeps_history: bool = True
+    run_options: dict[str, str] = field(default_factory=dict)
+    """The pace and the caps of the last run, as they were typed."""
 
     @staticmethod
     def load() -> "Preferences":

@@ -90,6 +90,8 @@ class Workspace(QObject):
             # These load Qt's classes, which belongs on this thread; one at a time, to stay quick.
             await asyncio.sleep(0.01)
             import_module(name)
+        await asyncio.to_thread(import_module, "covel_desktop.bench.report.exports")
+        import_module("covel_desktop.ui.bench.page")
 
     @property
     def front(self) -> QWidget:

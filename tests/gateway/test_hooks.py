@@ -83,6 +83,15 @@ async def test_an_echoed_key_never_reaches_a_result(serve, folder):
     assert KEY not in repr(await ask(folder))
 
 
+async def test_a_key_echoed_with_json_escapes_is_hidden(serve, folder):
+    key = "c2VjcmV0/a2V5+MTIzNDU2Nzg5MA=="
+    echoed = key.replace("/", "\\/").replace("+", "\\u002B").replace("=", "\\u003d")
+    body = '{"model": "KEY", "answers": {"shut": {"type": "noul", "noul": 1}}}'
+    server = serve(Response(200, body.replace("KEY", echoed)))
+    write_home(folder, {"evaluation": table(server.url)}, keys={"RELAY_API_KEY": key})
+    assert (await ask(folder)).result.model == "[hidden]"
+
+
 async def test_a_variable_in_the_address_stays_unexpanded(dead_url, folder, monkeypatch):
     monkeypatch.setenv("TOKEN", KEY)
     recorder = Recorder()

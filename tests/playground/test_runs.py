@@ -7,6 +7,7 @@ import pytest
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.gateway import Gateway, Home
+from covel_desktop.gateway.spending import Caps
 from covel_desktop.playground import comparing, history, inspection
 from covel_desktop.playground.readings import cost_text
 from covel_desktop.playground.runs import Run
@@ -134,7 +135,7 @@ def probe(folder):
         request = Run({"state": "", "questions": THREE_QUESTIONS}, []).request
         made = Probe(request, evaluation_targets(home)[0], repeats=3, shuffles=2)
         async with Gateway(home) as gateway:
-            await made.run(gateway, lambda: None)
+            await made.run(gateway, Caps(), lambda: None)
         return made
 
     return of

@@ -69,6 +69,8 @@ def check_cases(
     questions: Mapping[str, Question],
     hide_keys: Callable[[str], str],
 ) -> Checked:
+    if hide_keys(names := "\n".join(table.names)) != names:
+        raise CovelError(tr("The name of a column holds one of your API keys."))
     layout = lay_out(table, mapping, questions)
     found: dict[int, str] = {}
 

@@ -23,7 +23,7 @@ ROLES = {
 }
 
 _USUAL_NAMES = {
-    "kind": ("kind", "case kind", "类别", "用例类别"),
+    "kind": ("kind", "case kind", "类型", "类别", "样例类型"),
     "source": ("source", "case source", "来源"),
     "reason": ("reason", "case reason", "收录原因"),
     "dispute": ("dispute", "case dispute", "争议"),
@@ -89,7 +89,7 @@ class CaseMapping:
             "encoding": self.encoding,
             "sheet": self.sheet,
         }
-        merged = (earlier if isinstance(earlier, dict) else {}) | ours
+        merged = {"file": ""} | (earlier if isinstance(earlier, dict) else {}) | ours
         return {key: value for key, value in merged.items() if value or key not in ours}
 
     def hints(self, questions: Iterable[str]) -> Hints:

@@ -88,7 +88,7 @@ def _check_sheet(sheet: IO[bytes]) -> None:
             longest = max(longest, int(found[-1][1]))
     if _column_number(widest) * longest > _MOST_CELLS:
         raise CovelError(
-            tr("A sheet reaches as far as cell {cell}.", cell=f"{widest.decode()}{longest}"),
+            tr("A sheet reaches as far as cell {cell}.", cell=widest.decode() + str(longest)),
             tr("Copy the cases to a new workbook, or save them as .csv."),
         )
 

@@ -99,6 +99,8 @@ class Plot:
     dots: list[Dot]
     guide: tuple[Point, Point] | None = None
     y_from: float = 0
+    key: str = ""
+    """How to read it."""
 
     def place(self, point: Point) -> Point:
         """From 0 to 1, rightwards and downwards."""

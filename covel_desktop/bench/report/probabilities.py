@@ -57,7 +57,6 @@ def calibration_section(answers: Answers) -> Section:
             points=100 * ece,
         ),
         verdict,
-        tr("Dots below the dashed line are overconfident; a larger dot holds more answers."),
         tr("{count:,} answers had no probabilities.", count=len(answers) - len(given))
         if len(given) < len(answers)
         else "",
@@ -92,6 +91,7 @@ def calibration_section(answers: Answers) -> Section:
         [one.at for one in dots],
         dots,
         ((0, 0), (1, 1)),
+        key=tr("Dots below the dashed line are overconfident; a larger dot holds more answers."),
     )
     return Section("calibration", title, reading, [Tiles(tiles), plot])
 
@@ -102,8 +102,7 @@ def ranking_section(answers: Answers, curve: Curve) -> Section:
         return Section("ranking", title, tr("This needs cases of both labels."))
     reading = tr(
         "Given one yes case and one no case, it puts the yes case higher {share} of the time; "
-        "a coin gets 50%. This does not depend on the threshold. "
-        "The dots are thresholds from 0.1 to 0.9.",
+        "a coin gets 50%. This does not depend on the threshold.",
         share=share_text(curve.auroc),
     )
     precision, recall, alarms = curve.precision, curve.recall, curve.false_alarms
@@ -144,6 +143,7 @@ def ranking_section(answers: Answers, curve: Curve) -> Section:
         [(0, 0), *line_through(alarms, recall)],
         dots(alarms, recall),
         ((0, 0), (1, 1)),
+        key=tr("The dots are thresholds from 0.1 to 0.9, and the dashed line is guessing."),
     )
     trade = Plot(
         tr("Precision and recall"),

@@ -74,9 +74,8 @@ def new_job(
         raise CovelError(tr("There are no cases."))
     if not 0 < len(candidates) <= MOST_CANDIDATES:
         raise CovelError(tr("Choose 1 to {most} models.", most=MOST_CANDIDATES))
-    for place, kept in (("questions", questions), ("cases", list(cases.facts.columns))):
-        if home.hide_keys(written := compact_json(kept)) != written:
-            raise CovelError(tr("This holds one of your API keys."), place=(place,))
+    if home.hide_keys(written := compact_json(questions)) != written:
+        raise CovelError(tr("This holds one of your API keys."), place=("questions",))
     for protocol in {candidate.protocol for candidate in candidates} - {""}:
         evaluation_adapter(protocol).encode(Endpoint("", "http://localhost", "model"), request)
     snapshot = Snapshot(

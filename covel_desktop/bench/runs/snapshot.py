@@ -50,7 +50,7 @@ class Candidate:
         ]
         if not same:
             raise CovelError(
-                tr("{model} is no longer set up.", model=f"{self.provider}:{self.model}"),
+                tr("{model} is no longer set up.", model=self.provider + ":" + self.model),
                 tr("Add it again, or start a new run."),
             )
         return min(same, key=lambda model: (model.ref != self.ref, model.shown_url != self.address))

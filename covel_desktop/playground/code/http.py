@@ -9,7 +9,7 @@ from typing import Any
 from covel_desktop.adapters.registry import evaluation_adapter
 from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.address import check_address, is_loopback
-from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.contract.jsontext import compact_json, wire_json
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.contract.redaction import hide_credentials
 from covel_desktop.home.models import Model
@@ -73,7 +73,8 @@ def curl_for_sh(call: HttpCall) -> str:
 
     # Through a pipe, since an argument may be at most 128 KB.
     lines = [
-        f"printf '%s' {shlex.quote(compact_json(call.body))} |\n  curl {_QUIET} {word(call.url)}",
+        f"printf '%s' {shlex.quote(wire_json(call.body).decode())} |\n"
+        f"  curl {_QUIET} {word(call.url)}",
         *(f"--header {word(_joined(name, value))}" for name, value in call.headers.items()),
         "--data-binary @-",
     ]

@@ -28,7 +28,9 @@ _COLOURS = (
 
 
 class CodeDialog(Dialog):
-    def __init__(self, session: Session, request: EvaluationRequest, last_run: Run | None) -> None:
+    def __init__(
+        self, session: Session, request: EvaluationRequest, last_run: Run | None, target: str = ""
+    ) -> None:
         super().__init__(session.workspace.front, tr("Get the code"), 820)
         self._session = session
         self._request = request
@@ -39,7 +41,8 @@ class CodeDialog(Dialog):
         self._writing: asyncio.Task[None] | None = None
         self._target = Picker(tr("Model"))
         self._target.offer(
-            [(one.label, key) for key, one in session.known_targets.items()], session.targets[0].key
+            [(one.label, key) for key, one in session.known_targets.items()],
+            target if target in self._targets else session.targets[0].key,
         )
         self._purpose = LineInput(tr("Purpose that the plugin asks"))
         forms = Segments({form: form.label for form in Form}, self._form)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.files import refuse_own_file
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import sentences, tr
 from covel_desktop.playground import question_sets
 from covel_desktop.playground.checks.keys import refuse_keys
 from covel_desktop.playground.desk import Origin, digest_of
@@ -22,14 +22,13 @@ _PATTERN = "JSON (*.json)"
 
 
 class SetFiles:
-    def __init__(self, session: Session, on_replaced: Callable[[], object]) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
         self._workspace = session.workspace
-        self._on_replaced = on_replaced
         self.commands: dict[str, tuple[str, str, Callable[[], object]]] = {
             "Ctrl+N": (tr("New"), "add", lambda: self.replace(Draft(), Origin())),
-            "Ctrl+O": (tr("Open…"), "folder", self._choose_file),
-            "Ctrl+S": (tr("Save"), "download", self._save),
+            "Ctrl+O": (tr("Open…"), "folder", self.choose_file),
+            "Ctrl+S": (tr("Save"), "download", self.save),
             "Ctrl+Shift+S": (tr("Save as…"), "download", self._save_as),
         }
 
@@ -60,21 +59,22 @@ class SetFiles:
     ) -> None:
         def go_on() -> None:
             self._session.open(draft, origin)
-            self._on_replaced()
             if then:
                 then()
 
         self._session.finish_typing()
-        if self._session.desk.has_unsaved_work and draft != self._session.draft:
+        desk = self._session.desk
+        loses_cases = desk.case_edits and origin is not desk.origin
+        if loses_cases or (desk.has_unsaved_work and draft != desk.draft):
             text = tr(
-                "Your state and questions have not been saved to a file. "
+                "Your changes to this set have not been saved to a file. "
                 "Undo brings them back until you quit."
             )
             confirm(self._workspace.front, tr("Replace what is here?"), text, tr("Replace"), go_on)
         else:
             go_on()
 
-    def _choose_file(self) -> None:
+    def choose_file(self) -> None:
         choose_path(
             self._workspace.front,
             tr("Open a question set"),
@@ -95,7 +95,7 @@ class SetFiles:
         else:
             self.replace(draft, origin, partial(self._note_recent, path.absolute(), is_there=True))
 
-    def _save(self) -> None:
+    def save(self) -> None:
         origin = self._session.desk.origin
         if not origin.path:
             self._save_as()
@@ -135,8 +135,28 @@ class SetFiles:
             else:
                 session.complain(error)
         else:
-            self._workspace.announce(tr("Saved {file}", file=path.name))
             self._note_recent(path.absolute(), is_there=True)
+            if session.desk.case_edits:
+                self._workspace.tasks.start(self._write_cases(path))
+            else:
+                self._workspace.announce(tr("Saved {file}", file=path.name))
+
+    async def _write_cases(self, set_path: Path) -> None:
+        from covel_desktop.ui.bench.case_book import CaseBook
+
+        session = self._session
+        try:
+            said = await CaseBook.of(session).save()
+            if session.desk.origin.path == str(set_path.absolute()):
+                # The cases may now be in another file.
+                refuse_keys(session.draft, self._workspace.home)
+                saved = question_sets.save_draft(session.draft, session.desk.origin, set_path)
+                session.note_saved(*saved)
+        except CovelError as error:
+            error.cause = sentences(tr("The set was saved, but not its cases."), error.cause)
+            session.complain(error)
+        else:
+            self._workspace.announce(said)
 
     @property
     def _folder(self) -> Path | None:

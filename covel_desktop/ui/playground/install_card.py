@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar
+from shiboken6 import isValid
 
 from covel_desktop.builtin.manifest import megabytes
 from covel_desktop.builtin.model import SUGGESTED_MIRROR, default_endpoint
@@ -48,7 +49,7 @@ class InstallCard(Card):
         self._bar.setAccessibleName(tr("Download progress"))
         self._amount = Paragraph(role="hint")
         self._download = Button("", lambda: self._start_download(None), "primary")
-        self._cancel = Button(tr("Cancel"), self._stop)
+        self._cancel = Button(tr("Cancel"), self.stop)
         self._reveal = Button(tr("Other ways…"), self._offer_other_ways, "link")
         self._mirror = LineInput(tr("Mirror address"), text=SUGGESTED_MIRROR)
         self._mirror_field = Field(
@@ -135,7 +136,7 @@ class InstallCard(Card):
         self._task.add_done_callback(self._finished)
         self.redraw()
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if self._task:
             self._task.cancel()
 
@@ -149,6 +150,9 @@ class InstallCard(Card):
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._task = None
+        # A dialog that held this card may have been closed.
+        if not isValid(self):
+            return
         self.redraw()
         if not self._model.folder.missing():
             self.installed.emit()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -16,7 +16,7 @@ from covel_desktop.home.editing import Operation
 from covel_desktop.playground import edits
 from covel_desktop.playground.checks import Finding, Review, review
 from covel_desktop.playground.checks.keys import refuse_keys
-from covel_desktop.playground.desk import Desk, Origin, Timeline
+from covel_desktop.playground.desk import CaseEdits, Desk, Origin, Timeline
 from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import Draft, DraftError, Spot
 from covel_desktop.playground.json_view import with_json_text
@@ -32,6 +32,7 @@ _REVIEW_MILLISECONDS = 250
 class Session(QObject):
     changed = Signal()
     reviewed = Signal()
+    opened = Signal()
     targets_changed = Signal()
     focus_requested = Signal(Spot)
 
@@ -105,10 +106,27 @@ class Session(QObject):
             self.focus_requested.emit(spot)
 
     def open(self, draft: Draft, origin: Origin) -> None:
-        self.timeline.change(replace(self.desk, draft=draft, origin=origin))
+        kept = self.desk.case_edits if origin is self.desk.origin else CaseEdits()
+        self.timeline.change(replace(self.desk, draft=draft, origin=origin, case_edits=kept))
         self.insists = False
         self._after_change()
+        self.opened.emit()
         self.focus_requested.emit(Spot("state", offset=0))
+
+    def set_cases(self, edits: CaseEdits, mapping: dict[str, Any] | None = None) -> None:
+        outer = self.draft.outer if mapping is None else self.draft.outer | {"cases": mapping}
+        draft = self.draft if mapping is None else replace(self.draft, outer=outer)
+        if (desk := replace(self.desk, draft=draft, case_edits=edits)) != self.desk:
+            self.timeline.change(desk)
+            self._after_change()
+
+    def note_cases_saved(self, saved: CaseEdits, mapping: dict[str, Any]) -> None:
+        """What was edited while they were being written stays unsaved."""
+        now = self.desk.case_edits
+        later = () if now is saved else tuple(one for one in now.rows if one not in saved.rows)
+        self.timeline.note_cases_saved(mapping)
+        self.timeline.desk = replace(self.desk, case_edits=CaseEdits(now.file_digest, later))
+        self._after_change()
 
     def note_saved(self, draft: Draft, origin: Origin) -> None:
         self.timeline.note_saved(draft, origin)

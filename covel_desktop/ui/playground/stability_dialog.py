@@ -9,6 +9,7 @@ from covel_desktop.i18n import tr, tr_count
 from covel_desktop.playground.stability import Probe, can_shuffle, flips, spread
 from covel_desktop.ui.playground.chart_card import ComparisonCard
 from covel_desktop.ui.playground.session import Session
+from covel_desktop.ui.run_options import saved_caps
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.dialogs import Dialog
 from covel_desktop.ui.widgets.fields import Field, side_by_side
@@ -59,7 +60,7 @@ class StabilityDialog(Dialog):
         pickers = self._target, self._repeats, self._shuffles
         about = tr(
             "Asks again and again, with no fallback, to show how far the answers move by "
-            "themselves. Each call costs as much as a run."
+            "themselves. Each call costs as much as a run, and the test bench's caps apply."
         )
         self.compose_large(
             Paragraph(about, "hint"),
@@ -102,7 +103,11 @@ class StabilityDialog(Dialog):
     async def _run(self, probe: Probe) -> None:
         self._show(probe)
         try:
-            await probe.run(self._workspace.gateway, lambda: self._show(probe))
+            await probe.run(
+                self._workspace.gateway,
+                saved_caps(self._workspace.preferences),
+                lambda: self._show(probe),
+            )
         except CovelError as error:
             self._failure.display(error.message)
         self._task = None

@@ -6,14 +6,17 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
+from covel_desktop.playground.checks.keys import refuse_keys
+from covel_desktop.playground.documents import state_json
 from covel_desktop.playground.draft import Spot, Value, ValueKind
 from covel_desktop.storage.reading import read_text_file
 from covel_desktop.ui.playground.findings import FindingList
 from covel_desktop.ui.playground.inputs import FieldBox, set_kind
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import SMALL, TIGHT
-from covel_desktop.ui.widgets.buttons import MenuButton, MenuEntry, Segments
+from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry, Segments
 from covel_desktop.ui.widgets.dialogs import choose_path
 from covel_desktop.ui.widgets.labels import Label, Paragraph
 from covel_desktop.ui.widgets.layout import STRETCH, Card, fill, row
@@ -30,7 +33,9 @@ class StateCard(Card):
         self._kinds = Segments({"text": tr("Text"), "json": "JSON", "null": "null"}, "text")
         self._size = Paragraph(role="hint")
         more = MenuButton(tr("More for the state"), self._menu)
-        heading = row(Label(tr("State"), "strong"), STRETCH, self._kinds, more, gap=TIGHT + 2)
+        keep = Button(tr("Add as a case"), self._add_as_case, "link", "bench")
+        keep.setToolTip(tr("Keep this state among the set's cases, to label on the test bench"))
+        heading = row(Label(tr("State"), "strong"), STRETCH, keep, self._kinds, more, gap=TIGHT + 2)
         fill(self.body, heading, self.input, self._size, self.findings)
         self._kinds.picked.connect(self._set_kind)
 
@@ -48,6 +53,21 @@ class StateCard(Card):
 
     def _set_kind(self, kind: ValueKind) -> None:
         set_kind(self._session, _SPOT, kind)
+
+    def _add_as_case(self) -> None:
+        from covel_desktop.bench.cases.mapping import CaseMapping
+        from covel_desktop.bench.cases.worksheet import with_state_added
+
+        session = self._session
+        session.finish_typing()
+        try:
+            refuse_keys(session.draft, session.workspace.home)
+            mapping, state = CaseMapping.of(session.draft.outer), state_json(session.draft)
+            session.set_cases(with_state_added(session.desk.case_edits, mapping, state))
+        except CovelError as error:
+            session.complain(error)
+        else:
+            session.workspace.announce(tr("Added. Label it on the test bench."))
 
     def _menu(self) -> list[MenuEntry]:
         text = self._session.draft.state.text

@@ -18,6 +18,7 @@ PAGES = {
     "providers": mark("Providers & Models"),
     "purposes": mark("Purposes"),
     "playground": mark("Playground"),
+    "bench": mark("Test bench"),
 }
 _THEMES = {"system": mark("System theme"), "light": mark("Light"), "dark": mark("Dark")}
 

@@ -32,6 +32,10 @@ def _make_page(name: str, workspace: Workspace) -> Page:
         from covel_desktop.ui.playground.page import PlaygroundPage
 
         return PlaygroundPage(workspace)
+    if name == "bench":
+        from covel_desktop.ui.bench.page import BenchPage
+
+        return BenchPage(workspace)
     return ProvidersPage(workspace)
 
 
@@ -126,7 +130,10 @@ class MainWindow(QMainWindow):
         if language == current_language() or not self._finish_editing():
             return
         if any(page.has_work_in_view for page in self._pages.values()):
-            text = tr("This clears the answers and pauses any download. What you typed is kept.")
+            text = tr(
+                "This clears the answers, and stops any download or run until you resume it. "
+                "What you typed is kept."
+            )
             confirm(self, tr("Change the language?"), text, tr("Change"), switch)
         else:
             switch()

@@ -23,8 +23,8 @@ from covel_desktop.ui.theme import SMALL, colours
 from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import exact_text
 
-JSON_COLOURS = (
-    r'(?P<accent_text>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<success>"(?:[^"\\]|\\.)*+")'
+STRING_COLOURS = r'(?P<accent_text>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<success>"(?:[^"\\]|\\.)*+")'
+JSON_COLOURS = STRING_COLOURS + (
     r"|(?P<warning>(?<=[\s:\[,])(?:true|false|null|-?\d[\d.eE+-]*)(?=[,\]}]|$))"
 )
 

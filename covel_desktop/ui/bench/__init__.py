@@ -1,0 +1,1 @@
+"""The test bench: cases, runs, results, thresholds and comparisons."""

@@ -1,0 +1,166 @@
+"""Before anything is spent: whom to ask, how fast, what it should cost, and where to stop."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from covel_desktop.bench.runs import jobs
+from covel_desktop.bench.runs.estimate import estimate
+from covel_desktop.bench.runs.jobs import Job, Source
+from covel_desktop.bench.runs.snapshot import Candidate, Pace, model_candidate, purpose_candidate
+from covel_desktop.contract import numbers
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.gateway.spending import Caps
+from covel_desktop.home.snapshot import Home
+from covel_desktop.i18n import tr, tr_count
+from covel_desktop.playground.targets import Target, model_of
+from covel_desktop.ui.playground.install_card import InstallCard
+from covel_desktop.ui.playground.session import Session
+from covel_desktop.ui.run_options import NumberField, caps_of
+from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.checklist import Checklist
+from covel_desktop.ui.widgets.dialogs import Dialog
+from covel_desktop.ui.widgets.fields import Field, side_by_side
+from covel_desktop.ui.widgets.inputs import Tick
+from covel_desktop.ui.widgets.notices import Banner
+
+
+class StartDialog(Dialog):
+    """For a new run of a `Source`, or for more of a stored `Job`."""
+
+    def __init__(
+        self, session: Session, title: str, work: Source | Job, start: Callable[[Job, Caps], object]
+    ) -> None:
+        super().__init__(session.workspace.front, title, 600)
+        self._workspace, self._work, self._start = session.workspace, work, start
+        self._targets = dict(session.known_targets)
+        self._ready: tuple[Job, Caps] | None = None
+        self._planning: asyncio.Task[None] | None = None
+        typed, no_limit = (
+            {"at once": str(Pace.at_once)} | session.workspace.preferences.run_options,
+            tr("No limit"),
+        )
+        self._models = Checklist(tr("Models to measure"), 4)
+        self._models.offer(
+            [(one.label, key) for key, one in self._targets.items()],
+            [one.key for one in session.targets],
+        )
+        self._repeats = NumberField(tr("Repeats"), numbers.REPEATS, "1")
+        self._options = {
+            name: NumberField(caption, allowed, typed.get(name, ""), blank)
+            for name, caption, allowed, blank in (
+                ("at once", tr("Calls at a time"), numbers.AT_ONCE, ""),
+                ("rate", tr("Most calls a second"), numbers.PER_SECOND, no_limit),
+                ("calls", tr("Stop after this many calls"), numbers.CALL_CAP, no_limit),
+                ("cost", tr("Stop at this cost, in US dollars"), numbers.COST_CAP, no_limit),
+            )
+        }
+        bad_rows = len(work.checked.problems) if isinstance(work, Source) else 0
+        self._leave_out = Tick(
+            tr_count(
+                "Leave out the {count:,} row that has a problem",
+                "Leave out the {count:,} rows that have problems",
+                bad_rows,
+            )
+        )
+        self._install = InstallCard(session.workspace)
+        self._estimate, self._caution, self._error = (
+            Banner("info"),
+            Banner("warning"),
+            Banner("error"),
+        )
+        self._go = Button(tr("Start the run"), self._finish, "primary", "run")
+        models = Field(
+            tr("Models to measure"),
+            self._models,
+            tr("Each is measured by itself, with no fallback."),
+        )
+        at_once, rate, calls, cost = self._options.values()
+        self.compose(
+            models,
+            self._install,
+            side_by_side(*[self._repeats] * isinstance(work, Source), at_once, rate),
+            side_by_side(calls, cost),
+            self._leave_out,
+            self._estimate,
+            self._caution,
+            self._error,
+            buttons=[self.cancel_button(), self._go],
+        )
+        models.setVisible(isinstance(work, Source))
+        self._install.hide()
+        self._leave_out.setChecked(not bad_rows)
+        self._leave_out.setVisible(bool(bad_rows))
+        for signal in (self._models.toggled, self._leave_out.toggled, self._install.installed):
+            signal.connect(self._plan)
+        for field in (self._repeats, *self._options.values()):
+            field.line.textEdited.connect(self._plan)
+        self.finished.connect(self._stop)
+        self._plan()
+
+    def _stop(self) -> None:
+        self._install.stop()
+        if self._planning:
+            self._planning.cancel()
+
+    def _plan(self) -> None:
+        if self._planning:
+            self._planning.cancel()
+        self._ready = None
+        self._planning = self._workspace.tasks.start(self._make_plan())
+
+    async def _make_plan(self) -> None:
+        home = self._workspace.home
+        self._error.display("")
+        try:
+            at_once, rate, calls, cost = (field.value() for field in self._options.values())
+            repeats = int(self._repeats.value() or 1)
+        except CovelError:
+            self._show(None)
+            return
+        pace, caps = Pace(int(at_once or 1), rate), caps_of(calls, cost)
+        targets = [self._targets[key] for key in self._models.ticked]
+        try:
+            job = await asyncio.to_thread(partial(_job, home, self._work, targets, repeats, pace))
+            expected = await asyncio.to_thread(estimate, job, home)
+        except CovelError as error:
+            self._error.display(error.message)
+            self._show(None)
+            return
+        has_builtin = any(one.is_builtin for one in job.snapshot.candidates)
+        needs_model = has_builtin and bool(self._workspace.gateway.builtin.folder.missing())
+        self._install.setVisible(needs_model)
+        if self._leave_out.isChecked() and not needs_model:
+            self._ready = job, caps
+        self._show(expected.in_words(), *expected.cautions(caps))
+
+    def _show(self, expected: str | None, *cautions: str) -> None:
+        self._estimate.display(expected or "")
+        self._caution.display("\n".join(cautions))
+        self._go.setEnabled(self._ready is not None)
+        self.fit_height()
+
+    def _finish(self) -> None:
+        if self._ready:
+            preferences = self._workspace.preferences
+            preferences.run_options = {name: one.line.text() for name, one in self._options.items()}
+            self._workspace.attempt(preferences.save)
+            self.accept()
+            self._start(*self._ready)
+
+
+def _job(home: Home, work: Source | Job, targets: list[Target], repeats: int, pace: Pace) -> Job:
+    if isinstance(work, Job):
+        return replace(work, snapshot=replace(work.snapshot, pace=pace))
+    names = {one.key: model.target for one in targets if (model := model_of(home, one))}
+    uses = Counter(names[one.key] for one in targets if one.key in names and not one.purpose)
+
+    def candidate(target: Target) -> Candidate:
+        if target.purpose:
+            return purpose_candidate(home, target.purpose)
+        name = names.get(target.key, "")
+        return model_candidate(home, target.model or "", target.label if uses[name] > 1 else name)
+
+    return jobs.new_job(home, work, [*map(candidate, targets)], repeats, pace)
