@@ -5,10 +5,8 @@ import os
 import sys
 from typing import NoReturn
 
-from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.numbers import Range
 from covel_desktop.home.files import locate_home
 from covel_desktop.home.language import game_locale
 from covel_desktop.i18n import choose_language, gettext_only, mark, set_language, tr
@@ -72,6 +70,9 @@ def _prepare_console() -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
+    from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
+    from covel_desktop.contract.numbers import Range
+
     parser = _Parser(
         prog="covel-desktop",
         allow_abbrev=False,

@@ -1,5 +1,6 @@
 """Runs a command, and turns its failure into a message and an exit status."""
 
+import atexit
 import gc
 import os
 import sys
@@ -29,8 +30,10 @@ _COMMANDS = {
 
 
 def run_command(arguments: Namespace) -> int:
-    # Importing and calling make little garbage that only the collector can free, and it is slow.
+    # A command makes little garbage that only the collector can free. Looking for it is slow,
+    # most of all at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     module, function = _COMMANDS[arguments.command]
     try:
         return int(getattr(import_module(f"covel_desktop.cli.{module}"), function)(arguments))

@@ -1,7 +1,6 @@
 """`run`: ask every case of every candidate, and measure."""
 
 import asyncio
-import gc
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -35,7 +34,6 @@ from covel_desktop.playground.question_sets import open_set, set_path
 
 _STOPPED_EARLY = 1
 _LOG_EVERY_SECONDS = 10
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run(arguments: Namespace) -> int:
@@ -53,8 +51,6 @@ def run(arguments: Namespace) -> int:
         say_note(Note(tr("Run {run} has nothing left to ask.", run=job.run_id)), stderr=True)
     else:
         say_note(Note(tr("Run {run} has no failed calls.", run=job.run_id)), stderr=True)
-    # Calls make little garbage that only the collector can free, and looking for it is slow.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     runner = Runner(job, caps)
     try:
         ending = asyncio.run(_work(runner, Gateway(home, builtin=builtin)))

@@ -46,18 +46,22 @@ def reply(questions, seed):
 
 
 async def serve(delay):
+    loop = asyncio.get_running_loop()
+
     async def answer(reader, writer):
         try:
             while True:
                 head = (await reader.readuntil(b"\r\n\r\n")).lower()
                 length = int(head.partition(b"content-length:")[2].partition(b"\r")[0])
                 body = await reader.readexactly(length)
+                due = loop.time() + delay
                 content = reply(
                     json.dumps(json.loads(body)["questions"]), zlib.crc32(body) % VARIETY
                 )
                 if delay:
-                    await asyncio.sleep(delay)
-                writer.write(content)
+                    loop.call_at(due, writer.write, content)
+                else:
+                    writer.write(content)
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 

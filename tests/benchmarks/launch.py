@@ -51,7 +51,7 @@ def seconds(program, home):
             return time.perf_counter() - started
 
 
-if __name__ == "__main__":
+def main():
     compileall.compile_dir(Path(__file__).parents[2] / "covel_desktop", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         large = write_large_home(Path(scratch), 200, 30)
@@ -61,3 +61,7 @@ if __name__ == "__main__":
     print(f"empty window {empty:.3f} s")
     for label, taken in zip(("sample home", "2,000 models"), ours, strict=True):
         print(f"{label} {taken:.3f} s; {taken / empty:.2f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -61,7 +61,7 @@ class _RowPainter(QStyledItemDelegate):
         )
         # Not from option.state, whose enums take PySide a thirtieth of the launch to build.
         selected = index.row() == self._owner.currentRow()
-        view = self._owner.viewport()
+        view = self._owner
         hovered = view.underMouse() and option.rect.contains(view.mapFromGlobal(QCursor.pos()))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
