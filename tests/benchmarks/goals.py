@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from statistics import median
 
+from covel_desktop.bench.runs import store
 from tests.benchmarks import bench_window, launch, settings
 from tests.benchmarks.instant_provider import instant_provider
 from tests.benchmarks.reference_job import CASES, by_command, by_sdk, write_job
@@ -57,9 +58,11 @@ def slow_provider(home):
     with instant_provider(DELAY) as url:
         run = by_command(home, write_job(home, url, CASES), WIDE)
     latency = json.loads(run.output)["candidates"][0]["latencySeconds"]["p50"]
-    rate = CASES / run.seconds
+    first, last = store.full_records(store.load(1).records.ids[[0, -1]].tolist())
+    calling, ideal = last.sent_at + last.seconds - first.sent_at, CASES * DELAY / WIDE
     print(f"A provider that takes {1000 * DELAY:.0f} ms, {WIDE} at a time")
-    print(f"  {rate:.0f} calls a second, start-up included; {rate * DELAY / WIDE:.0%} of the ideal")
+    print(f"  {CASES / calling:.0f} calls a second, from the first request to the last answer")
+    print(f"  {ideal / calling:.0%} of the ideal; {ideal / run.seconds:.0%} for the whole process")
     print(f"  recorded median latency {1000 * latency:.1f} ms")
 
 

@@ -26,7 +26,6 @@ from covel_desktop.gateway.spending import CapReached, Caps, Spending
 from covel_desktop.i18n import tr
 
 _FIRST_ANSWER_SECONDS = 1
-_STAGGER_SECONDS = 0.001
 
 
 @dataclass(frozen=True)
@@ -117,15 +116,13 @@ class Runner:
             asyncio.get_running_loop().call_later(_FIRST_ANSWER_SECONDS, self._has_answers.set)
         async with asyncio.TaskGroup() as group:
             self._workers = [
-                group.create_task(self._work(number))
+                group.create_task(self._work(is_first=number < len(self._lanes)))
                 for number in range(self._job.snapshot.pace.at_once)
             ]
 
-    async def _work(self, number: int) -> None:
-        if not (is_first := number < len(self._lanes)):
+    async def _work(self, is_first: bool) -> None:
+        if not is_first:
             await self._has_answers.wait()
-            # Calls that start together end together, and queue here for as long as the run lasts.
-            await asyncio.sleep(number * _STAGGER_SECONDS)
         parts_of = self._job.snapshot.parts_of
         for slot in self._slots:
             place, case, _ = parts_of(slot)

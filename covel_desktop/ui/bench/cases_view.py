@@ -155,7 +155,10 @@ class CasesView(QWidget):
         self._no_questions.setVisible(not has_questions)
         self._waiting.setVisible(has_questions and not (book.source or book.error))
         self._empty.setVisible(book.source is not None and not has_rows)
+        is_appearing = has_rows and self._sheet.isHidden()
         self._sheet.setVisible(has_rows)
+        if is_appearing and self.isVisible():
+            self._table.setFocus()
         if self._is_narrowed and len(book.sheet) == self._narrowed_from:
             # A row that is being labelled does not vanish from under the cursor.
             self._show_rows(self._table.positions)

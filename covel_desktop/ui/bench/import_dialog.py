@@ -26,7 +26,7 @@ from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.dialogs import Dialog
-from covel_desktop.ui.widgets.fields import Field, side_by_side
+from covel_desktop.ui.widgets.fields import Field
 from covel_desktop.ui.widgets.inputs import Picker
 from covel_desktop.ui.widgets.labels import Paragraph
 from covel_desktop.ui.widgets.layout import column, row
@@ -68,7 +68,12 @@ class ImportDialog(Dialog):
         self._use = Button(tr("Use these cases"), self._finish, "primary")
         is_dropping = bool(session.desk.case_edits) and not self._is_same_file
         dropping = tr("This replaces the cases that you have edited and not saved.")
-        left = column(side_by_side(*self._fields), self._error, (self._preview, 1), self._problems)
+        left = column(
+            row(*((field, 1) for field in self._fields)),
+            self._error,
+            (self._preview, 1),
+            self._problems,
+        )
         self.compose_large(
             Banner("warning", dropping if is_dropping else ""),
             (row((left, 1), self._form, gap=MEDIUM), 1),
