@@ -75,6 +75,16 @@ def test_comparing_runs_pairs_the_same_states(bench):
     assert (found["n"], found["fixed"], found["regressed"]) == (6, 0, 0)
 
 
+@pytest.mark.parametrize("is_same_set", [True, False])
+def test_translated_cases_pair_by_their_id(is_same_set, bench):
+    for word, shift in (("gate", 0), ("城门", not is_same_set)):
+        rows = [[n, f"{word} {n}", (n + shift) % 2] for n in range(10)]
+        bench.write_cases([["ID", "state", "shut"], *rows])
+        bench.run()
+    compared = bench.runs("compare", 1, 2, status=int(not is_same_set))
+    assert compared["questions"]["shut"]["n"] == 10 if is_same_set else compared["error"]
+
+
 def test_failing_on_cases_is_no_way_to_win(bench):
     bench.write_cases(numbered(60))
     bench.run()

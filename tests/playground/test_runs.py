@@ -130,12 +130,12 @@ def test_changes_in_wording_are_named():
 
 @pytest.fixture
 def probe(folder):
-    async def of(server):
+    async def of(server, **caps):
         home = Home.read(write_home(folder, {"evaluation": table(server.url)}))
         request = Run({"state": "", "questions": THREE_QUESTIONS}, []).request
         made = Probe(request, evaluation_targets(home)[0], repeats=3, shuffles=2)
         async with Gateway(home) as gateway:
-            await made.run(gateway, Caps(), lambda: None)
+            await made.run(gateway, Caps(**caps), lambda: None)
         return made
 
     return of
@@ -149,6 +149,13 @@ async def test_probe_shuffles_only_options_and_finds_a_bias_for_the_first(probe,
     assert (len(server.requests), len(levels)) == (5, 1)
     assert (flips(intent), spread(intent)) == (2, pytest.approx(0.6))
     assert (flips(heat), spread(heat)) == (0, 0)
+
+
+async def test_probe_obeys_the_caps(probe, serve):
+    server = serve(Response(503, headers={"retry-after": "0"}), simulated)
+    done = await probe(server, calls=3)
+    assert len(server.requests) == 3
+    assert "cap on calls" in done.failures[0].failure.cause
 
 
 async def test_probe_stops_at_a_bad_key(probe, serve):

@@ -6,13 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from covel_desktop.bench.cases.facts import Ints, same_cases
+from covel_desktop.bench.cases.facts import Ints, fingerprints_of, same_cases
+from covel_desktop.bench.cases.labels import BLANK
+from covel_desktop.bench.cases.table import folded
 from covel_desktop.bench.metrics.standing import Standing
-from covel_desktop.bench.metrics.statistics import Interval, paired_interval
+from covel_desktop.bench.metrics.statistics import Interval, mean, paired_interval
 from covel_desktop.bench.runs.records import Flags, Floats
 from covel_desktop.bench.runs.rescoring import is_comparable, translation
+from covel_desktop.bench.runs.store import Run
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
+
+_ID_COLUMNS = ("id", "编号")
+_LEAST_AGREEMENT = 0.95
 
 
 class Verdict(StrEnum):
@@ -64,6 +70,23 @@ class Pairs:
         return Verdict.BETTER if low > 0 else Verdict.WORSE if high < 0 else Verdict.NOT_PROVEN
 
 
+def _same_ids(first: Run, second: Run, question: str) -> tuple[Ints, Ints]:
+    """For one set of cases in two languages, or with its states laid out in two ways."""
+
+    def ids(run: Run) -> Ints:
+        named = (cells for name, cells in run.facts.columns.items() if folded(name) in _ID_COLUMNS)
+        cells = next(named, [])
+        return fingerprints_of(cells if len(set(cells)) == len(cells) else [])
+
+    in_first, in_second = same_cases(ids(first), ids(second))
+    asked = (run.snapshot.request.questions[question] for run in (first, second))
+    was = translation(*asked)[first.facts.labels[question][in_first]]
+    now = second.facts.labels[question][in_second]
+    # Unrelated files also count from 1, but their labels then differ.
+    agreement = mean((was == now)[(was != BLANK) & (now != BLANK)]) or 0
+    return (in_first, in_second) if agreement >= _LEAST_AGREEMENT else (in_first[:0], in_second[:0])
+
+
 class Comparison:
     """Both are judged by the challenger's labels, so that a corrected label favours neither."""
 
@@ -79,6 +102,12 @@ class Comparison:
             )
         size, labels = len(challenger.run.facts), challenger.run.facts.labels[question]
         theirs, ours = same_cases(base.run.fingerprints, challenger.run.fingerprints)
+        by_id = (
+            _same_ids(base.run, challenger.run, question) if len(ours) < size else (theirs, ours)
+        )
+        self.is_paired_by_id = len(by_id[1]) > len(ours)
+        if self.is_paired_by_id:
+            theirs, ours = by_id
         self.base_cases: Ints = np.full(size, -1)
         """For each of the challenger's cases, its place in the other run."""
         self.base_cases[ours] = theirs

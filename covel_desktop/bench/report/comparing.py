@@ -128,6 +128,9 @@ def _verdict_section(comparison: Comparison) -> Section:
             high=points_text(high),
         ),
         why,
+        tr("Their states differ, so the cases were paired by their “id” column.")
+        if comparison.is_paired_by_id
+        else "",
         tr("Labelled cases left out, since only one answered them: {count:,}.", count=left_out)
         if left_out
         else "",

@@ -25,18 +25,18 @@ from covel_desktop.playground.thresholds import Threshold
 def too_few_text(choosing: Part, held_out: Part) -> str:
     if not (choosing.is_too_small or held_out.is_too_small):
         return ""
-    return sentences(
-        tr(
-            "There are too few cases to trust this: {choosing:,} to choose on and {held_out:,} "
-            "held out. "
-            "Each half needs at least {least}.",
-            choosing=choosing.cases,
-            held_out=held_out.cases,
-            least=FEWEST_CASES,
-        ),
-        tr("Of those, {least} or more must be yes, and as many no.", least=FEWEST_OF_A_SIDE)
-        if choosing.is_boolean
-        else "",
+    if min(choosing.cases, held_out.cases) >= FEWEST_CASES:
+        return tr(
+            "There are too few cases of one label to trust this. "
+            "Each half needs at least {least} yes and {least} no.",
+            least=FEWEST_OF_A_SIDE,
+        )
+    return tr(
+        "There are too few cases to trust this: {choosing:,} to choose on and {held_out:,} "
+        "held out. Each half needs at least {least}.",
+        choosing=choosing.cases,
+        held_out=held_out.cases,
+        least=FEWEST_CASES,
     )
 
 
