@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covel_desktop.contract.jsontext import as_text
 from covel_desktop.i18n import mark, tr
 
 Ints = NDArray[np.int64]
@@ -55,10 +54,6 @@ class Cases:
 def fingerprints_of(texts: Sequence[str]) -> Ints:
     digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
     return np.frombuffer(b"".join(digests), "<i8")
-
-
-def fingerprint_of(state: Any) -> int:
-    return int(fingerprints_of([as_text(state)])[0])
 
 
 def language_of(text: str) -> int:

@@ -122,5 +122,5 @@ def coverage_plot(answers: Answers) -> Plot:
         tr("Accuracy"),
         line_through(coverage, accuracy),
         [dot(least, count - 1) for least, count in above.items() if count],
-        y_from=min(0.8, math.floor(5 * accuracy[-1] - 0.25) / 5) if accuracy[-1] > 0.25 else 0,
+        y_from=min(0.8, math.floor(5 * accuracy.min()) / 5),
     )

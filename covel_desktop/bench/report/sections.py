@@ -6,7 +6,7 @@ import numpy as np
 
 from covel_desktop.bench.metrics.slices import usual_divisions
 from covel_desktop.bench.metrics.standing import Standing
-from covel_desktop.bench.report import accuracy, calls, groups, probabilities
+from covel_desktop.bench.report import accuracy, calls, groups, mistakes, probabilities
 from covel_desktop.bench.report.parts import Cell, Grid, Section, Subset, share_text
 from covel_desktop.bench.runs.store import Run
 from covel_desktop.i18n import listing, shorten, tr
@@ -21,10 +21,10 @@ def question_sections(standing: Standing, question: str) -> Iterator[Section]:
     yield accuracy.high_risk_section(standing, question)
     if len(answers):
         if answers.question.type == "score":
-            yield accuracy.score_error_section(answers)
+            yield mistakes.score_error_section(answers)
         yield groups.slices_section(answers, usual_divisions(run.facts))
-        yield accuracy.mistakes_section(answers)
-        yield accuracy.classes_section(answers)
+        yield mistakes.confusion_section(answers)
+        yield mistakes.classes_section(answers)
         if len(answers.with_probabilities):
             yield probabilities.confident_section(run.entry.id, answers)
         yield probabilities.calibration_section(answers)

@@ -22,8 +22,9 @@ from covel_desktop.playground.desk import Origin, digest_of
 from covel_desktop.playground.documents import from_document
 from covel_desktop.playground.inspection import message_text
 from covel_desktop.ui.bench.case_book import CaseBook
-from covel_desktop.ui.bench.shelf import Latest, Shelf
+from covel_desktop.ui.bench.shelf import Shelf
 from covel_desktop.ui.bench.targets import target_key
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button, Segments

@@ -51,10 +51,6 @@ class CaseBook(QObject):
         self._reading: asyncio.Task[None] | None = None
         self._saving = asyncio.Lock()
 
-    @property
-    def is_reading(self) -> bool:
-        return self._reading is not None
-
     def refresh(self) -> None:
         """Follow the set and its file. It costs next to nothing if neither has changed."""
         if self._reading is None and self._inputs() != self._seen:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +22,7 @@ from covel_desktop.ui.bench.case_table import CaseTable
 from covel_desktop.ui.bench.import_dialog import ImportDialog
 from covel_desktop.ui.bench.name_dialog import NameDialog
 from covel_desktop.ui.bench.narrowing import FILTERS, narrowed
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.commands import with_keys
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.theme import SMALL, TIGHT
@@ -41,7 +41,7 @@ class CasesView(QWidget):
         super().__init__(parent)
         self._book, self._files = book, files
         self._session, self._workspace = book.session, book.session.workspace
-        self._narrowing: asyncio.Task[None] | None = None
+        self._narrowing = Latest(self._workspace, lambda _: None)
         self._narrowed_from = -1
         self._table = CaseTable(book)
         self._search, self._filter = SearchInput(tr("Search the cases")), Picker(tr("Show"))
@@ -173,22 +173,20 @@ class CasesView(QWidget):
         return bool(self._search.text().strip()) or self._filter.value() != "all"
 
     def _narrow(self) -> None:
-        if self._narrowing:
-            self._narrowing.cancel()
+        self._narrowing.stop()
         if self._is_narrowed:
             self._show_rows([n for n in self._table.positions[:100] if n < len(self._book.sheet)])
-            self._narrowing = self._workspace.tasks.start(self._find_rows())
+            self._narrowing.start(self._find_rows)
         else:
             self._show_rows(range(len(self._book.sheet)))
 
     async def _find_rows(self) -> None:
         book = self._book
-        with suppress(CovelError):
-            checked = (await book.current()).checked
-            wanted = self._filter.value(), self._search.text()
-            positions = await asyncio.to_thread(narrowed, book.flat, checked, *wanted)
-            self._narrowed_from = len(book.sheet)
-            self._show_rows(positions)
+        checked = (await book.current()).checked
+        wanted = self._filter.value(), self._search.text()
+        positions = await asyncio.to_thread(narrowed, book.flat, checked, *wanted)
+        self._narrowed_from = len(book.sheet)
+        self._show_rows(positions)
 
     def _show_rows(self, positions: Sequence[int]) -> None:
         self._table.show_rows(positions)

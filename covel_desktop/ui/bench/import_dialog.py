@@ -1,7 +1,7 @@
 """A preview of a file of cases, and the choice of which column holds what."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from covel_desktop.i18n import sentences, shorten, tr, tr_count
 from covel_desktop.playground.desk import CaseEdits
 from covel_desktop.playground.question_sets import path_from
 from covel_desktop.ui.bench.mapping_form import MappingForm
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button
@@ -45,7 +46,7 @@ class ImportDialog(Dialog):
         self._session, self._request, self._path = session, request, path.absolute()
         self._table = tables.Table()
         self._checked: Checked | None = None
-        self._task: asyncio.Task[None] | None = None
+        self._working = Latest(session.workspace, self._fail)
         try:
             earlier = CaseMapping.of(session.draft.outer)
         except CovelError:
@@ -81,17 +82,15 @@ class ImportDialog(Dialog):
             buttons=[self.cancel_button(), self._use],
         )
         for picker in (self._encoding, self._sheet, self._header):
-            picker.activated.connect(lambda: self._start(self._read()))
-        self._form.changed.connect(lambda: self._start(self._check()))
-        self.finished.connect(lambda: self._task and self._task.cancel())
-        self._start(self._read())
+            picker.activated.connect(lambda: self._start(self._read))
+        self._form.changed.connect(lambda: self._start(self._check))
+        self.finished.connect(self._working.stop)
+        self._start(self._read)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        if self._task:
-            self._task.cancel()
+    def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         self._checked = None
         self._use.setEnabled(False)
-        self._task = self._session.workspace.tasks.start(work)
+        self._working.start(work)
 
     def _offer_ways(self) -> None:
         table, mapping = self._table, self._mapping
@@ -119,12 +118,8 @@ class ImportDialog(Dialog):
         if was.header_row and sheet == was.sheet and self._header.value() != str(was.header_row):
             hints = replace(hints, header_row=int(self._header.value()))
         self._form.setEnabled(False)
-        try:
-            self._table = await asyncio.to_thread(_read_any_sheet, self._path, hints)
-        except CovelError as error:
-            self._fail(error)
-            self._preview.display([], 0, [])
-            return
+        self._preview.display([], 0, [])
+        self._table = await asyncio.to_thread(_read_any_sheet, self._path, hints)
         self._offer_ways()
         table, questions = self._table, self._request.questions
         names = Worksheet(table, self._edits, self._mapping).names
@@ -146,11 +141,7 @@ class ImportDialog(Dialog):
             flat = Worksheet(table, self._edits, mapping).flattened()
             return check_cases(flat, mapping, self._request.questions, hide_keys)
 
-        try:
-            self._checked = checked = await asyncio.to_thread(check)
-        except CovelError as error:
-            self._fail(error)
-            return
+        self._checked = checked = await asyncio.to_thread(check)
         facts, problems = checked.cases.facts, [*checked.problems.values()]
         labelled = int(np.any([labels >= 0 for labels in facts.labels.values()], axis=0).sum())
         self._error.display("")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -22,10 +22,11 @@ from covel_desktop.ui.bench.compare_view import CompareView
 from covel_desktop.ui.bench.results_view import ResultsView
 from covel_desktop.ui.bench.run_bar import RunBar
 from covel_desktop.ui.bench.run_notices import RunNotices
-from covel_desktop.ui.bench.shelf import Latest, Shelf
+from covel_desktop.ui.bench.shelf import Shelf
 from covel_desktop.ui.bench.start_dialog import StartDialog
 from covel_desktop.ui.bench.subject_bar import SubjectBar
 from covel_desktop.ui.bench.threshold_view import ThresholdView
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import SMALL
@@ -94,6 +95,7 @@ class BenchPage(Page):
             signal.connect(self._arrange)
         self._active.started.connect(partial(self._show_tab, "results"))
         self._active.started.connect(partial(self._set_browsing, False))
+        self._shelf.changed.connect(self._point_out_a_crash, Qt.ConnectionType.SingleShotConnection)
         self._active.ended.connect(self._after_run)
         shortcuts: dict[str, Callable[[], object]] = {
             "Ctrl+Return": self._new_run.click,
@@ -141,6 +143,10 @@ class BenchPage(Page):
         self._arrange()
         if tab == "cases" and self.window().focusWidget() is self:
             self._cases.setFocus()
+
+    def _point_out_a_crash(self) -> None:
+        if (run := self._shelf.run) and run.entry.status is Status.INTERRUPTED:
+            self._show_tab("results")
 
     def _set_browsing(self, is_browsing: bool) -> None:
         self._is_browsing = is_browsing

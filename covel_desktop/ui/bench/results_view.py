@@ -13,7 +13,7 @@ from covel_desktop.bench.report.parts import Section, Subset
 from covel_desktop.i18n import sentences, tr
 from covel_desktop.ui.bench.run_tab import RunTab
 from covel_desktop.ui.bench.section_card import SectionCard
-from covel_desktop.ui.bench.shelf import Latest
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.widgets.inputs import Picker
 from covel_desktop.ui.widgets.notices import Aside, Banner
 

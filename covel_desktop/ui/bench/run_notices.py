@@ -11,7 +11,8 @@ from covel_desktop.bench.runs.rescoring import with_facts_of
 from covel_desktop.bench.runs.store import STATUS_LABELS, Run, Status
 from covel_desktop.i18n import sentences, tr, tr_count
 from covel_desktop.ui.bench.case_book import CaseBook
-from covel_desktop.ui.bench.shelf import Latest, Shelf
+from covel_desktop.ui.bench.shelf import Shelf
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.layout import column

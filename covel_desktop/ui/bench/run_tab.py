@@ -12,7 +12,8 @@ from covel_desktop.bench.report.parts import Subset
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.ui.bench.calls_dialog import CallsDialog
 from covel_desktop.ui.bench.case_book import CaseBook
-from covel_desktop.ui.bench.shelf import Latest, Shelf
+from covel_desktop.ui.bench.shelf import Shelf
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.layout import Scroller, clear, column, fill

@@ -1,8 +1,7 @@
 """The stored runs, and which run, candidate and question the tabs are showing."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,32 +9,8 @@ from covel_desktop.bench.cases.facts import Facts
 from covel_desktop.bench.metrics.standing import Standing, standings
 from covel_desktop.bench.runs import store
 from covel_desktop.bench.runs.store import Entry, Run
-from covel_desktop.contract.errors import CovelError
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.workspace import Workspace
-
-
-class Latest:
-    """Work of which only the newest matters. Its failure is shown to the user."""
-
-    def __init__(
-        self, workspace: Workspace, failed: Callable[[CovelError], object] | None = None
-    ) -> None:
-        self._tasks, self._failed = workspace.tasks, failed or workspace.complain
-        self._task: asyncio.Task[None] | None = None
-
-    def start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        async def guarded() -> None:
-            try:
-                await work()
-            except CovelError as error:
-                self._failed(error)
-
-        self.stop()
-        self._task = self._tasks.start(guarded())
-
-    def stop(self) -> None:
-        if self._task:
-            self._task.cancel()
 
 
 class Shelf(QObject):

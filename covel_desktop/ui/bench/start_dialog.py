@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from covel_desktop.bench.runs import jobs
 from covel_desktop.bench.runs.estimate import estimate
@@ -16,6 +15,7 @@ from covel_desktop.gateway.spending import Caps
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.playground.targets import Target, model_of
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.install_card import InstallCard
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.run_options import NumberField, caps_of
@@ -37,11 +37,17 @@ class StartDialog(Dialog):
         self._workspace, self._work, self._start = session.workspace, work, start
         self._targets = dict(session.known_targets)
         self._ready: tuple[Job, Caps] | None = None
-        self._planning: asyncio.Task[None] | None = None
+        self._planning = Latest(session.workspace, self._fail)
         typed, no_limit = (
             {"at once": str(Pace.at_once)} | session.workspace.preferences.run_options,
             tr("No limit"),
         )
+        if isinstance(work, Job):
+            was = work.snapshot.pace
+            typed |= {
+                "at once": str(was.at_once),
+                "rate": f"{was.per_second or 0:g}" * bool(was.per_second),
+            }
         self._models = Checklist(tr("Models to measure"), 4)
         self._models.offer(
             [(one.label, key) for key, one in self._targets.items()],
@@ -102,14 +108,15 @@ class StartDialog(Dialog):
 
     def _stop(self) -> None:
         self._install.stop()
-        if self._planning:
-            self._planning.cancel()
+        self._planning.stop()
 
     def _plan(self) -> None:
-        if self._planning:
-            self._planning.cancel()
         self._ready = None
-        self._planning = self._workspace.tasks.start(self._make_plan())
+        self._planning.start(self._make_plan)
+
+    def _fail(self, error: CovelError) -> None:
+        self._error.display(error.message)
+        self._show(None)
 
     async def _make_plan(self) -> None:
         home = self._workspace.home
@@ -122,13 +129,8 @@ class StartDialog(Dialog):
             return
         pace, caps = Pace(int(at_once or 1), rate), caps_of(calls, cost)
         targets = [self._targets[key] for key in self._models.ticked]
-        try:
-            job = await asyncio.to_thread(partial(_job, home, self._work, targets, repeats, pace))
-            expected = await asyncio.to_thread(estimate, job, home)
-        except CovelError as error:
-            self._error.display(error.message)
-            self._show(None)
-            return
+        job = await asyncio.to_thread(_job, home, self._work, targets, repeats, pace)
+        expected = await asyncio.to_thread(estimate, job, home)
         has_builtin = any(one.is_builtin for one in job.snapshot.candidates)
         needs_model = has_builtin and bool(self._workspace.gateway.builtin.folder.missing())
         self._install.setVisible(needs_model)

@@ -1,6 +1,7 @@
 """The draft as code to paste: a plugin's call, its purpose in llm.toml, curl and Python."""
 
 import asyncio
+from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
@@ -11,6 +12,7 @@ from covel_desktop.playground.checks import Finding, Level, review
 from covel_desktop.playground.code.export import Export, Form, answered_version, plan_export
 from covel_desktop.playground.runs import Run
 from covel_desktop.playground.targets import Target
+from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.code import CodeView
@@ -38,7 +40,7 @@ class CodeDialog(Dialog):
         self._last_run = last_run
         self._form = Form.PLUGIN
         self._code = ""
-        self._writing: asyncio.Task[None] | None = None
+        self._writing = Latest(session.workspace)
         self._target = Picker(tr("Model"))
         self._target.offer(
             [(one.label, key) for key, one in session.known_targets.items()],
@@ -69,7 +71,7 @@ class CodeDialog(Dialog):
         self._purpose.textEdited.connect(self._redraw)
         self._pin.toggled.connect(self._redraw)
         forms.picked.connect(self._set_form)
-        self.finished.connect(self._stop_writing)
+        self.finished.connect(self._writing.stop)
         self._follow_target()
         self._text.setFocus()
 
@@ -105,12 +107,7 @@ class CodeDialog(Dialog):
         self._apply.setVisible(is_toml and not export.is_example)
         self._outcome.display("")
         self._copy.setEnabled(False)
-        self._stop_writing()
-        self._writing = self._session.workspace.tasks.start(self._write(export, self._form))
-
-    def _stop_writing(self) -> None:
-        if self._writing:
-            self._writing.cancel()
+        self._writing.start(partial(self._write, export, self._form))
 
     async def _write(self, export: Export, form: Form) -> None:
         try:
