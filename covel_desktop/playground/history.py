@@ -81,6 +81,4 @@ def forget(entry_id: int | None) -> None:
         connection.execute(
             "DELETE FROM playground_runs WHERE :id IS NULL OR id = :id", {"id": entry_id}
         )
-        if entry_id is None:
-            connection.execute("VACUUM")
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

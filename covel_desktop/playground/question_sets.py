@@ -91,6 +91,11 @@ def open_draft(path: Path) -> tuple[Draft, Origin]:
     return draft, Origin(str(path.absolute()), digest(content), digest_of(draft))
 
 
+def has_bundled_cases(draft: Draft) -> bool:
+    cases = draft.outer.get("cases")
+    return isinstance(cases, dict) and Path(str(cases.get("file"))).is_relative_to(RESOURCES)
+
+
 def has_changed_outside(origin: Origin) -> bool:
     try:
         return digest(Path(origin.path).read_bytes()) != origin.file_digest

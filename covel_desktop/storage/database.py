@@ -5,9 +5,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import mark, tr
 from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.folders import data_folder
+
+# Another process may be storing or deleting a million cases.
+_PATIENCE_SECONDS = 30
+_DAMAGED = mark("If it is damaged, move it away, and a new one is made.")
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: mark("Wait a moment and try again."),
+    sqlite3.SQLITE_FULL: mark("The disk is full. Free some space and try again."),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
 
 # `user_version` counts those that have been applied. A released one is never edited.
 _MIGRATIONS = [
@@ -71,16 +81,15 @@ def database() -> Iterator[sqlite3.Connection]:
         path.parent.mkdir(parents=True, exist_ok=True)
         # States may be private.
         path.touch(mode=0o600)
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None)) as connection:
             _prepare(connection)
             yield connection
     except OSError as error:
         raise cannot_write(path.parent, error) from None
     except sqlite3.Error as error:
-        raise CovelError(
-            tr("Could not use {path}: {why}", path=path, why=error),
-            tr("If it is damaged, move it away, and a new one is made."),
-        ) from None
+        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        cause = tr("Could not use {path}: {why}", path=path, why=error)
+        raise CovelError(cause, tr(advice) if advice else "") from None
 
 
 def storable(text: str) -> str:

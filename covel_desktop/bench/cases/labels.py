@@ -57,6 +57,10 @@ class Vocabulary:
         places = {text: self.read(text) for text in set(texts)}
         return list(map(places.__getitem__, texts))
 
+    def starting_with(self, beginning: str) -> list[int]:
+        found = (places for word, places in self._places.items() if word.startswith(beginning))
+        return sorted(set[int]().union(*found))
+
     def cell(self, place: int) -> str:
         return "" if place < 0 else self.keys[place]
 

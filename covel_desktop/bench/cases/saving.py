@@ -19,7 +19,7 @@ def cases_path(set_path: str, mapping: CaseMapping) -> Path:
 
 
 def save_cases(
-    sheet: Worksheet, mapping: CaseMapping, layout: Layout, set_path: str
+    sheet: Worksheet, mapping: CaseMapping, layout: Layout, set_path: str, *, as_new: bool = False
 ) -> CaseMapping:
     """Returns the mapping that reads what was saved."""
     edited, folder = sheet.flattened(), Path(set_path).parent
@@ -33,11 +33,10 @@ def save_cases(
         blanks = [[""] * len(edited) for _ in missing]
         edited = replace(edited, names=edited.names + missing, columns=edited.columns + blanks)
     stem = f"{Path(set_path).stem}.cases"
-    if mapping.file:
-        path = cases_path(set_path, mapping)
+    path = cases_path(set_path, mapping)
+    if mapping.file and not as_new and not path.resolve().is_relative_to(RESOURCES.resolve()):
         typed = [cell for edit in sheet.edits.rows for cell in (edit.cells or {}).values()]
-        is_bundled = path.is_relative_to(RESOURCES)
-        if not is_bundled and files.save_in_place(
+        if files.save_in_place(
             path,
             sheet.table,
             edited,

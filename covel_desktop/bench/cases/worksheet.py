@@ -65,6 +65,11 @@ class Worksheet:
     def is_edited(self, position: int, name: str) -> bool:
         return name in self._edited_cells(position)
 
+    def holds_json(self, name: str) -> bool:
+        """Whether the file has objects or lists in this column, and not text."""
+        cells = self.table.columns[self._column[name]] if name in self._column else []
+        return isinstance(next((cell for cell in cells if cell is not None), ""), dict | list)
+
     def with_cells(self, changes: Mapping[int, Mapping[str, Cell]]) -> CaseEdits:
         """By position. Those past the end are new rows."""
         changed, added = dict(self._changed), list(self._added)

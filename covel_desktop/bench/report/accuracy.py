@@ -87,7 +87,7 @@ def accuracy_section(standing: Standing, question: str) -> Section:
         Tile(
             tr("Task success"),
             share_text(standing.task_success(question)),
-            tr("no answer counts as wrong"),
+            tr("unanswered calls count as wrong"),
             unsuccessful,
         ),
     ]

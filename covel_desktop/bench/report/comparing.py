@@ -8,6 +8,7 @@ from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.cases.labels import HIGH_RISK
 from covel_desktop.bench.metrics.comparison import Comparison, Pairs, Verdict
 from covel_desktop.bench.metrics.slices import FEWEST_TO_RANK, usual_divisions
+from covel_desktop.bench.metrics.standing import Standing
 from covel_desktop.bench.report.groups import MOST_SLICES
 from covel_desktop.bench.report.parts import (
     Bar,
@@ -100,7 +101,9 @@ def _change_bars(comparison: Comparison, name: str, slices: dict[str, Pairs]) ->
         )
         for label, pairs in slices.items()
     ]
-    reach = max(abs(end) for one in slices.values() for end in (one.gain, *one.interval))
+    # The interval of a tiny slice would flatten all the others.
+    telling = [one for one in slices.values() if len(one) >= FEWEST_TO_RANK] or slices.values()
+    reach = max(abs(end) for one in telling for end in (one.gain, *one.interval))
     return Bars(name, bars, -reach, reach)
 
 
@@ -140,12 +143,12 @@ def _verdict_section(comparison: Comparison) -> Section:
     )
     everything = _changed_first(comparison, tr("Cases that both answered"), pairs)
 
-    def versions(side: int) -> str:
-        return listing([*(base, new)[side].versions], 2)
+    def who(side: Standing) -> str:
+        return f"#{side.run.entry.id} {side.candidate.name} · {listing([*side.versions], 2)}"
 
     tiles = [
-        Tile(tr("Before"), share_text(float(pairs.before.mean())), versions(0), everything),
-        Tile(tr("After"), share_text(float(pairs.after.mean())), versions(1), everything),
+        Tile(tr("Before"), share_text(float(pairs.before.mean())), who(base), everything),
+        Tile(tr("After"), share_text(float(pairs.after.mean())), who(new), everything),
         Tile(
             tr("Fixed"), f"{len(pairs.fixed):,}", "", _subset(comparison, tr("Fixed"), pairs.fixed)
         ),

@@ -146,7 +146,7 @@ def _attempt_text(record: Record) -> str:
         tr("Retries"): str(record.retries or ""),
         tr("Version that answered"): record.model,
         tr("Tokens"): tokens if record.input_tokens else "",
-        tr("Cost"): cost_text(cost),
+        tr("Cost"): cost_text(cost) if cost else tr("unknown"),
         tr("Request ID"): record.request_id,
     }
     failures = [

@@ -33,7 +33,7 @@ class Estimate:
         cost = cost_text(Cost(self.dollars, is_estimate=True))
         if not self.unpriced:
             return tr("{calls}: {cost}.", calls=calls, cost=cost)
-        unknown = tr("The price of {names} is unknown.", names=listing(self.unpriced))
+        unknown = tr("No price is known for: {names}.", names=listing(self.unpriced))
         if self.dollars:
             unknown = sentences(unknown, tr("The rest: {cost}.", cost=cost))
         return sentences(tr("{calls}.", calls=calls), unknown)

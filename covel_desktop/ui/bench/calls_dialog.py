@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
+from shiboken6 import isValid
 
 from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.cases.labels import BLANK, labels_of
@@ -173,18 +174,20 @@ class CallsDialog(Dialog):
         change = partial(with_label, question=question, case=case, label=int(self._label.value()))
         self._run, self._cells = replace(run, facts=change(run.facts)), {}
         self._table.viewport().update()
-        is_in_set = self._book.holds_set_of(run)
-        self._outcome.display(
-            tr("Rescored, with no new calls. Save the set to keep the label in its cases too.")
-            if is_in_set
-            else tr("Rescored, with no new calls. Only this run has the new label.")
-        )
 
         async def keep(shelf: Shelf, book: CaseBook) -> None:
             try:
-                await book.copy_label(await shelf.correct(run.entry.id, change), question, case)
+                corrected = await shelf.correct(run.entry.id, change)
+                said = tr("Rescored, with no new calls. Only this run has the new label.")
+                if await book.copy_label(corrected, question, case):
+                    said = tr(
+                        "Rescored, with no new calls. "
+                        "Save the set to keep the label in its cases too."
+                    )
             except CovelError as error:
                 workspace.complain(error)
+                return
+            (self._outcome.display if isValid(self) else workspace.announce)(said)
 
         workspace.tasks.start(keep(self._shelf, self._book))
 

@@ -28,6 +28,8 @@ from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import DraftError, Spot, Value
 from covel_desktop.ui.playground.session import Session
 
+_SAMPLED_CASES = 20
+
 
 class CaseBook(QObject):
     changed = Signal()
@@ -81,13 +83,14 @@ class CaseBook(QObject):
         return True
 
     def holds_set_of(self, run: Run) -> bool:
-        """A set that had no file is known by its name, or by its questions' names."""
-        desk, snapshot = self.session.desk, run.snapshot
-        if snapshot.set_path:
-            return snapshot.set_path == _resolved(desk.origin.path) or (
-                not desk.origin.path and snapshot.set_name == desk.draft.name
-            )
-        return bool(set(snapshot.questions) & {one.name for one in desk.draft.questions})
+        """By its file; or, as a set can be saved under a new name, by a question and its cases."""
+        snapshot, source = run.snapshot, self.source
+        if snapshot.set_path and snapshot.set_path == _resolved(self.session.desk.origin.path):
+            return True
+        if source is None or not set(snapshot.questions) & set(source.request.questions):
+            return False
+        sample = run.fingerprints[:: max(1, len(run.fingerprints) // _SAMPLED_CASES)]
+        return 2 * int(np.isin(source.checked.cases.fingerprints, sample).sum()) > len(sample)
 
     async def copy_label(self, run: Run, question: str, case: int) -> bool:
         """From a run to the same case of this set, if it is here."""
@@ -104,7 +107,7 @@ class CaseBook(QObject):
         change = {int(positions[ours[theirs == case][0]]): cells}
         return label != UNOFFERED and self.edit(lambda sheet: sheet.with_cells(change))
 
-    async def save(self) -> str:
+    async def save(self, *, as_new: bool) -> str:
         """Beside the set, which must have a file. Returns what to tell the user."""
         async with self._saving:
             checked, desk = (await self.current()).checked, self.session.desk
@@ -112,16 +115,16 @@ class CaseBook(QObject):
             if self.session.workspace.home.hide_keys(typed) != typed:
                 raise CovelError(tr("This holds one of your API keys."))
             was = now = checked.mapping
-            if desk.case_edits:
+            if desk.case_edits or as_new:
                 now = await asyncio.to_thread(
-                    save_cases, self.sheet, was, checked.layout, desk.origin.path
+                    save_cases, self.sheet, was, checked.layout, desk.origin.path, as_new=as_new
                 )
             if self.session.desk.origin.path == desk.origin.path:
                 self.session.note_cases_saved(
                     desk.case_edits, now.to_json(desk.draft.outer.get("cases"))
                 )
         names = {"file": Path(now.file).name, "original": Path(was.file).name}
-        if was.file in ("", now.file):
+        if as_new or was.file in ("", now.file):
             return tr("Saved the set, and its cases in {file}", file=names["file"])
         return tr("The cases are now in a copy, {file}. {original} is left as it was.", **names)
 

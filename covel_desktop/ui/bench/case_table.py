@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QApplication, QMenu, QStyleOptionViewItem, QTableV
 
 from covel_desktop.bench.cases.labels import BLANK, UNREADABLE, Vocabulary, kinds, labels_of
 from covel_desktop.bench.cases.mapping import ROLES
-from covel_desktop.bench.cases.table import Cell, folded
+from covel_desktop.bench.cases.table import Cell, folded, is_blank
 from covel_desktop.bench.runs.jobs import Source
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.i18n import shorten, tr
 from covel_desktop.ui.bench.case_book import CaseBook
 from covel_desktop.ui.bench.cell_dialog import CellDialog
+from covel_desktop.ui.bench.label_keys import LabelKeys, Pick
 from covel_desktop.ui.widgets.inputs import LineInput
 from covel_desktop.ui.widgets.item_list import Index
 from covel_desktop.ui.widgets.tables import CellPainter, Shown, Table
@@ -33,11 +34,6 @@ class Column:
     vocabulary: Vocabulary | None = None
     first_digit: int = 1
     """Levels and booleans count from 0, as they do in a file."""
-
-    @property
-    def digits(self) -> dict[str, int]:
-        places = range(len(self.vocabulary.keys) if self.vocabulary else 0)
-        return {str(n + self.first_digit): n for n in places[: 10 - self.first_digit]}
 
 
 def _columns(source: Source, names: list[str]) -> list[Column]:
@@ -66,6 +62,9 @@ class CaseTable(Table):
         self.positions: Sequence[int] = ()
         """Of the rows in view, in the worksheet."""
         self._source: Source | None = None
+        self._keys: dict[str, LabelKeys] = {}
+        self._labelled: list[int] = []
+        book.session.typing_ended.connect(self.commit)
         self.setItemDelegate(_Editing(self))
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.doubleClicked.connect(self.open_cell)
@@ -107,10 +106,21 @@ class CaseTable(Table):
         changes = {position: {column.name: cell} for position in positions}
         return self._book.edit(lambda sheet: sheet.with_cells(changes))
 
+    @property
+    def is_editing(self) -> bool:
+        return self.state() == QTableView.State.EditingState
+
+    def commit(self) -> None:
+        if self.is_editing and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, CellPainter.EndEditHint.NoHint)
+
     def open_cell(self) -> None:
         if (position := self.position) is None:
             return
         column, cell = self.column, self.value_at(self.currentIndex())
+        if is_blank(cell) and self._book.sheet.holds_json(column.name):
+            cell = {}
         if column.vocabulary:
             self._offer_labels(column, column.vocabulary)
         elif _fits_inline(cell):
@@ -125,7 +135,7 @@ class CaseTable(Table):
         is_plain = not event.modifiers() & (
             Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         )
-        if self.position is None or not is_plain or self.state() == QTableView.State.EditingState:
+        if self.position is None or not is_plain or self.is_editing:
             super().keyPressEvent(event)
         elif event.key() in _OPENING_KEYS or event.text() == " ":
             self.open_cell()
@@ -140,41 +150,44 @@ class CaseTable(Table):
         if self.position is not None and event.commitString():
             self._type(event.commitString())
 
+    def keys_of(self, column: Column) -> LabelKeys:
+        assert column.vocabulary
+        known = self._keys.get(column.name)
+        if known is None or known.vocabulary.keys != column.vocabulary.keys:
+            known = self._keys[column.name] = LabelKeys(column.vocabulary, column.first_digit)
+        return known
+
     def _type(self, text: str) -> None:
-        column, typed = self.column, folded(text)
-        if not (vocabulary := column.vocabulary):
+        column = self.column
+        if not column.vocabulary:
             self.open_cell()
             if isinstance(editor := QApplication.focusWidget(), LineInput):
                 editor.insert(text)
-        elif typed in column.digits:
-            self._label(column.digits[typed], then_next=True)
-        elif (place := vocabulary.read(text)) >= 0:
-            self._label(place, then_next=True)
-        else:
-            pairs = enumerate(zip(vocabulary.keys, vocabulary.titles, strict=True))
-            starting = [n for n, words in pairs if any(folded(w).startswith(typed) for w in words)]
-            now = vocabulary.read(self.value_at(self.currentIndex()))
-            # Where several start with the letter, pressing it again gives the next.
-            for place in [n for n in starting if n > now][:1] or starting[:1]:
-                self._label(place, then_next=len(starting) == 1)
+            return
+        current = column.vocabulary.read(self.value_at(self.currentIndex()))
+        if pick := self.keys_of(column).pick(text, current):
+            self._label(pick)
 
-    def _label(self, place: int, *, then_next: bool) -> None:
-        column, chosen, here = self.column, self.selected, self.currentIndex()
+    def _label(self, pick: Pick) -> None:
+        column, here = self.column, self.currentIndex()
         assert column.vocabulary
-        if (
-            self.write(chosen, column, column.vocabulary.cell(place))
-            and then_next
-            and len(chosen) == 1
-        ):
+        if not pick.continues:
+            self._labelled = self.selected
+        is_written = self.write(self._labelled, column, column.vocabulary.cell(pick.place))
+        if is_written and pick.is_certain and self._labelled == [self.position]:
             self.go_to(here.row() + 1, here.column())
 
     def _offer_labels(self, column: Column, vocabulary: Vocabulary) -> None:
-        menu, digits = QMenu(self), {place: digit for digit, place in column.digits.items()}
+        menu, digits = (
+            QMenu(self),
+            {place: digit for digit, place in self.keys_of(column).digits.items()},
+        )
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for place, title in [*enumerate(vocabulary.titles), (BLANK, tr("(blank)"))]:
             text = " ".join(shorten(title, 60).split()).replace("&", "&&")
             menu.addAction(
-                f"{text}\t{digits.get(place, '')}", partial(self._label, place, then_next=True)
+                f"{text}\t{digits.get(place, '')}",
+                partial(self._label, Pick(place, is_certain=True)),
             )
         menu.setActiveAction(
             menu.actions()[max(0, vocabulary.read(self.value_at(self.currentIndex())))]

@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from covel_desktop.bench.cases.facts import length_of
 from covel_desktop.bench.cases.files import SUFFIXES
 from covel_desktop.bench.cases.mapping import CaseMapping
 from covel_desktop.bench.cases.saving import cases_path
@@ -34,6 +36,7 @@ from covel_desktop.ui.widgets.layout import STRETCH, column, row
 from covel_desktop.ui.widgets.notices import Banner, EmptyState
 
 _MOST_PREVIEWED = 3000
+_LONG = length_of("x" * 100)
 
 
 class CasesView(QWidget):
@@ -42,7 +45,7 @@ class CasesView(QWidget):
         self._book, self._files = book, files
         self._session, self._workspace = book.session, book.session.workspace
         self._narrowing = Latest(self._workspace, lambda _: None)
-        self._narrowed_from = -1
+        self._narrowed_from = "", -1
         self._table = CaseTable(book)
         self._search, self._filter = SearchInput(tr("Search the cases")), Picker(tr("Show"))
         self._filter.offer([(tr(label), key) for key, label in FILTERS.items()])
@@ -75,6 +78,7 @@ class CasesView(QWidget):
         column(*parts, gap=SMALL, on=self)
         self.setFocusProxy(self._table)
         book.changed.connect(self._redraw)
+        book.session.opened.connect(self._show_all)
         self._table.moved.connect(self._describe_cell)
         self._search.textChanged.connect(self._narrow)
         self._filter.activated.connect(self._narrow)
@@ -83,7 +87,12 @@ class CasesView(QWidget):
         QShortcut(QKeySequence("Ctrl+F"), self).activated.connect(self._search.setFocus)
         self._redraw()
 
+    @property
+    def is_editing(self) -> bool:
+        return self._table.is_editing
+
     def import_file(self, path: Path) -> None:
+        self._table.commit()
         try:
             request = questions_of(self._session.desk)
         except CovelError as error:
@@ -159,11 +168,13 @@ class CasesView(QWidget):
         self._sheet.setVisible(has_rows)
         if is_appearing and self.isVisible():
             self._table.setFocus()
-        if self._is_narrowed and len(book.sheet) == self._narrowed_from:
+        if self._is_narrowed and (book.sheet.table.digest, len(book.sheet)) == self._narrowed_from:
             # A row that is being labelled does not vanish from under the cursor.
             self._show_rows(self._table.positions)
         else:
             self._narrow()
+        lengths = book.source.checked.cases.facts.lengths[:200].tolist() if book.source else []
+        self._state.set_lines(4 if 2 * sum(n > _LONG for n in lengths) > len(lengths) else 2)
         count = len(book.source.checked.problems) if book.source else 0
         text = tr_count("{count:,} row has a problem.", "{count:,} rows have problems.", count)
         self._problems.display(text if count else "")
@@ -185,7 +196,7 @@ class CasesView(QWidget):
         checked = (await book.current()).checked
         wanted = self._filter.value(), self._search.text()
         positions = await asyncio.to_thread(narrowed, book.flat, checked, *wanted)
-        self._narrowed_from = len(book.sheet)
+        self._narrowed_from = book.sheet.table.digest, len(book.sheet)
         self._show_rows(positions)
 
     def _show_rows(self, positions: Sequence[int]) -> None:
@@ -204,14 +215,24 @@ class CasesView(QWidget):
             if vocabulary := table.column.vocabulary:
                 keys = [
                     f"[{d}] {shorten(vocabulary.titles[n].removeprefix(f'{d} · '), 16)}"
-                    for d, n in table.column.digits.items()
+                    for d, n in table.keys_of(table.column).digits.items()
                 ]
-                hint = tr("Enter lists them all, Del clears:") + "  " + "  ".join(keys)
+                hint = (
+                    table.column.heading[:60]
+                    + " · "
+                    + tr("Enter lists them all, Del clears:")
+                    + "  "
+                    + "  ".join(keys)
+                )
         if state != self._state.text():
             self._state.setPlainText(state)
         self._problem.display(problem.message if problem else "")
         self._problem.setVisible(problem is not None)
         self._hint.display(hint)
+
+    def _show_all(self) -> None:
+        self._filter.select("all")
+        self._search.clear()
 
     def _show_problems(self) -> None:
         self._filter.select("problems")
@@ -243,10 +264,10 @@ class CasesView(QWidget):
             self.import_file(self._file)
 
     def _add(self) -> None:
+        self._table.commit()
         if not (source := self._book.source):
             return
-        self._filter.select("all")
-        self._search.clear()
+        self._show_all()
         blank = {source.checked.layout.state[0]: ""}
         if self._book.edit(lambda sheet: sheet.with_cells({len(sheet): blank})):
             self._table.setFocus()
@@ -254,10 +275,17 @@ class CasesView(QWidget):
             self._table.open_cell()
 
     def _remove(self) -> None:
+        self._table.commit()
         chosen = self._table.selected
         if chosen and self._book.edit(lambda sheet: sheet.without(chosen)):
             text = tr_count("Removed {count:,} case", "Removed {count:,} cases", len(chosen))
             self._workspace.announce(text, partial(self._step, back=True))
+            # After any other change, its button would undo that one.
+            once = Qt.ConnectionType.SingleShotConnection
+            self._session.changed.connect(self._take_back_offer, once)
+
+    def _take_back_offer(self) -> None:
+        self._workspace.announce("")
 
     def _add_column(self) -> None:
         def add(name: str) -> None:
@@ -270,9 +298,14 @@ class CasesView(QWidget):
 
     def _step(self, *, back: bool) -> None:
         """Only changes to the cases: one to the questions could not be seen from here."""
+        self._table.commit()
         now, other = self._session.desk, self._session.timeline.next_step(back=back)
-        if other and (
-            other.case_edits != now.case_edits
-            or other.draft.outer.get("cases") != now.draft.outer.get("cases")
-        ):
+        if other is None or other.origin is not now.origin or other == now:
+            return
+        mappings = [desk.draft.outer.get("cases") for desk in (now, other)]
+        if other.case_edits != now.case_edits or mappings[0] != mappings[1]:
             self._session.step(back=back)
+        else:
+            self._session.complain(
+                CovelError(tr("The next step is in the playground. Take it there."))
+            )

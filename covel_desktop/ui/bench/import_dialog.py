@@ -54,7 +54,9 @@ class ImportDialog(Dialog):
         own_file = cases_path(session.desk.origin.path, earlier).resolve()
         self._is_same_file = bool(earlier.file) and own_file == path.resolve()
         self._mapping = earlier if self._is_same_file else replace(earlier, encoding="", sheet="")
-        self._edits = session.desk.case_edits if self._is_same_file else CaseEdits()
+        # A file that has gone was probably renamed, and edits follow their states.
+        keeps_edits = self._is_same_file or (bool(earlier.file) and not own_file.exists())
+        self._edits = session.desk.case_edits if keeps_edits else CaseEdits()
         self._encoding, self._sheet, self._header = (
             Picker(n) for n in (tr("Encoding"), tr("Sheet"), tr("Column names"))
         )
@@ -67,7 +69,7 @@ class ImportDialog(Dialog):
         self._error, self._problems = Banner("error"), Banner("warning")
         self._count = Paragraph(tr("Reading the cases…"), "muted")
         self._use = Button(tr("Use these cases"), self._finish, "primary")
-        is_dropping = bool(session.desk.case_edits) and not self._is_same_file
+        is_dropping = bool(session.desk.case_edits) and not keeps_edits
         dropping = tr("This replaces the cases that you have edited and not saved.")
         left = column(
             row(*((field, 1) for field in self._fields)),

@@ -17,6 +17,11 @@ _SEVERAL = "\n"
 """No column's name, since names are shown trimmed."""
 
 
+def _ends_of(name: str) -> str:
+    """Long names often differ only at the end."""
+    return name if len(name) <= 20 else f"{name[:9]}…{name[-10:]}"
+
+
 class MappingForm(Scroller):
     changed = Signal()
 
@@ -25,7 +30,7 @@ class MappingForm(Scroller):
         self.setFixedWidth(270)
         self._state, self._parts = Picker(tr("State")), Checklist(tr("Columns of the state"), 5)
         self._labels = {
-            name: Picker(tr("Label for “{name}”", name=shorten(name, 20)))
+            name: Picker(tr("Label for “{name}”", name=_ends_of(name)))
             for name in request.questions
         }
         self._roles = {role: Picker(tr(title)) for role, title in ROLES.items()}

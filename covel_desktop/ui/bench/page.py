@@ -87,7 +87,7 @@ class BenchPage(Page):
         fill(self.body, (self._content, 1))
         self.setAcceptDrops(True)
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._poll.timeout.connect(self._book.refresh)
+        self._poll.timeout.connect(self._follow_file)
         self._tabs.picked.connect(self._show_tab)
         session.changed.connect(lambda: self._book.refresh() if self.isVisible() else None)
         session.opened.connect(partial(self._show_tab, "cases"))
@@ -120,9 +120,6 @@ class BenchPage(Page):
         return self._active.runner is not None
 
     def finish_editing(self) -> bool:
-        # Taking the focus from a cell's editor commits it.
-        if self._cases.isVisible():
-            self._cases.setFocus()
         self._session.flush()
         return True
 
@@ -134,7 +131,14 @@ class BenchPage(Page):
         self._show_tab("cases")
         self._cases.import_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    def _follow_file(self) -> None:
+        """Not under an open editor or menu, whose row would then be another case."""
+        is_covered = QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        if not (is_covered or self._cases.is_editing):
+            self._book.refresh()
+
     def _show_tab(self, tab: str) -> None:
+        self._session.finish_typing()
         self._tab = tab
         self._tabs.select(tab)
         # Else the focus would jump from a hidden table to the first button.
@@ -173,9 +177,7 @@ class BenchPage(Page):
         self._no_runs.setVisible(not (on_cases or has_run))
         self._about.setVisible(not has_run)
         self._about.display(self._describe_set() if on_cases else "")
-        self._save.setVisible(
-            on_cases and (self._session.has_unsaved_work or bool(self._session.desk.case_edits))
-        )
+        self._save.setVisible(self._session.has_unsaved_work or bool(self._session.desk.case_edits))
         self._new_run.setEnabled(not is_running and book.source is not None and len(book.sheet) > 0)
 
     def _describe_set(self) -> str:
@@ -209,6 +211,7 @@ class BenchPage(Page):
     def _after_run(self, ending: Ending | None) -> None:
         if ending is None:
             self._arrange()
+            self._shelf.relist()
             return
         self._shelf.take(ending.run)
         if ending.error and not self.isVisible():

@@ -38,7 +38,10 @@ class RunNotices(QWidget):
         self._relabelled = Banner(
             "info", beside=Button(tr("Rescore"), lambda: self._rescoring.start(self._rescore))
         )
-        column(self._unfinished, self._failed, self._relabelled, gap=TIGHT, on=self)
+        self._other_set = Banner("info")
+        column(
+            self._other_set, self._unfinished, self._failed, self._relabelled, gap=TIGHT, on=self
+        )
         shelf.changed.connect(self._redraw)
         book.checked.connect(self._redraw)
 
@@ -66,6 +69,10 @@ class RunNotices(QWidget):
                     with_facts_of, run, source.checked.cases, source.request
                 )
                 self._newer = (entry.id, facts) if facts else None
+        is_foreign = run is not None and not self._book.holds_set_of(run)
+        self._other_set.display(
+            tr("This run is not of the set that is open.") if is_foreign and source else ""
+        )
         self._unfinished.display(unfinished)
         self._failed.display(failed)
         differs = tr(

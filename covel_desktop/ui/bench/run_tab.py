@@ -29,6 +29,7 @@ class RunTab(Scroller):
         self._working = Latest(shelf.workspace, self._show_failure)
         self._drawing = Gradual(self)
         self._is_stale = True
+        self._shown_run = 0
         shelf.changed.connect(self.redraw)
 
     async def prepare(self, standing: Standing, question: str) -> Iterator[QWidget]:
@@ -41,6 +42,10 @@ class RunTab(Scroller):
         if self._is_stale or not (standing := self.shelf.standing):
             self._show(iter(()))
             return
+
+        if standing.run.entry.id != self._shown_run:
+            self._shown_run = standing.run.entry.id
+            self.verticalScrollBar().setValue(0)
 
         async def draw() -> None:
             self._show(await self.prepare(standing, self.shelf.question))

@@ -136,7 +136,9 @@ class StartDialog(Dialog):
         self._install.setVisible(needs_model)
         if self._leave_out.isChecked() and not needs_model:
             self._ready = job, caps
-        self._show(expected.in_words(), *expected.cautions(caps))
+        bad_rows = tr("Mend the rows that have problems, or tick the box to leave them out.")
+        cautions = [bad_rows] * (not self._leave_out.isChecked()) + expected.cautions(caps)
+        self._show(expected.in_words(), *cautions)
 
     def _show(self, expected: str | None, *cautions: str) -> None:
         self._estimate.display(expected or "")

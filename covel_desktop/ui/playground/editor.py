@@ -39,7 +39,7 @@ class DraftEditor(QWidget):
         session.changed.connect(self._redraw)
         session.reviewed.connect(self._show_findings)
         session.focus_requested.connect(self._go_to)
-        session.finish_typing = self.finish_editing
+        session.typing_ended.connect(self.finish_editing)
         redo_keys = [
             *QKeySequence.keyBindings(QKeySequence.StandardKey.Redo),
             QKeySequence("Ctrl+Y"),

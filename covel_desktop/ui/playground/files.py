@@ -123,6 +123,9 @@ class SetFiles:
     def _write(self, path: Path) -> None:
         session = self._session
         session.finish_typing()
+        # The example's cases are not the user's, and another set's must not change with this one.
+        is_a_copy = session.desk.origin.path not in ("", str(path.absolute()))
+        is_bundled = question_sets.has_bundled_cases(session.draft)
         try:
             refuse_own_file(self._workspace.home.folder, path)
             if session.draft.unread_json is not None:
@@ -136,17 +139,17 @@ class SetFiles:
                 session.complain(error)
         else:
             self._note_recent(path.absolute(), is_there=True)
-            if session.desk.case_edits:
-                self._workspace.tasks.start(self._write_cases(path))
+            if session.desk.case_edits or is_bundled:
+                self._workspace.tasks.start(self._write_cases(path, is_a_copy or is_bundled))
             else:
                 self._workspace.announce(tr("Saved {file}", file=path.name))
 
-    async def _write_cases(self, set_path: Path) -> None:
+    async def _write_cases(self, set_path: Path, as_new: bool) -> None:
         from covel_desktop.ui.bench.case_book import CaseBook
 
         session = self._session
         try:
-            said = await CaseBook.of(session).save()
+            said = await CaseBook.of(session).save(as_new=as_new)
             if session.desk.origin.path == str(set_path.absolute()):
                 # The cases may now be in another file.
                 refuse_keys(session.draft, self._workspace.home)

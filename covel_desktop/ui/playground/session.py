@@ -13,6 +13,7 @@ from PySide6.QtGui import QGuiApplication
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.home.editing import Operation
+from covel_desktop.i18n import tr
 from covel_desktop.playground import edits
 from covel_desktop.playground.checks import Finding, Review, review
 from covel_desktop.playground.checks.keys import refuse_keys
@@ -33,6 +34,8 @@ class Session(QObject):
     changed = Signal()
     reviewed = Signal()
     opened = Signal()
+    typing_ended = Signal()
+    """Whatever holds typed text that is not yet in the draft hands it over."""
     targets_changed = Signal()
     focus_requested = Signal(Spot)
 
@@ -49,8 +52,6 @@ class Session(QObject):
         self.has_unsaved_work = False
         self.insists = False
         """Once a run has been refused, an unfinished question is shown as an error."""
-        self.finish_typing: Callable[[], None] = finish_composing
-        """The editor sets this, to take in what the JSON view has not yet handed over."""
         self._is_complaining = False
         self.known_targets: dict[str, Target] = {}
         # One thread, so that what is written reaches the disk in order.
@@ -75,6 +76,10 @@ class Session(QObject):
         return [known[key] for key in self.desk.targets if key in known] or [
             next(iter(known.values()))
         ]
+
+    def finish_typing(self) -> None:
+        finish_composing()
+        self.typing_ended.emit()
 
     def follow_home(self) -> None:
         self.known_targets = {one.key: one for one in evaluation_targets(self.workspace.home)}
@@ -135,8 +140,11 @@ class Session(QObject):
 
     def step(self, *, back: bool) -> None:
         self.finish_typing()
-        spot = self.timeline.step(back=back)
+        before, spot = self.desk, self.timeline.step(back=back)
         self._after_change()
+        if self.desk.origin is before.origin and self.desk.case_edits != before.case_edits:
+            said = tr("Undid a change to the cases") if back else tr("Redid a change to the cases")
+            self.workspace.announce(said)
         if spot:
             self.focus_requested.emit(spot)
 

@@ -131,7 +131,8 @@ class MainWindow(QMainWindow):
             return
         if any(page.has_work_in_view for page in self._pages.values()):
             text = tr(
-                "This clears the answers, and stops any download or run until you resume it. "
+                "This clears the playground's answers. "
+                "A download or a run stops, and can be resumed. "
                 "What you typed is kept."
             )
             confirm(self, tr("Change the language?"), text, tr("Change"), switch)
@@ -139,6 +140,8 @@ class MainWindow(QMainWindow):
             switch()
 
     async def _rebuild_in(self, language: str) -> None:
+        # A screen in view would start new work when the home is read again.
+        self._stack.hide()
         await self._workspace.end_tasks()
         self._workspace.trials.forget()
         set_language(language)

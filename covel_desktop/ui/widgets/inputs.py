@@ -106,6 +106,10 @@ class TextInput(QPlainTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self._resize)
         self._resize()
 
+    def set_lines(self, count: int) -> None:
+        self._lines = count, count
+        self._resize()
+
     def text(self) -> str:
         return exact_text(self)
 

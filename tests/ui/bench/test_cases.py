@@ -1,8 +1,11 @@
+import asyncio
 import json
 
 import openpyxl
+import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
+from covel_desktop.bundled import RESOURCES
 from covel_desktop.playground.desk import Desk
 from tests.support.homes import KEY, everything_in
 
@@ -201,5 +204,79 @@ def test_a_missing_file_and_the_example(use_app, bench):
         await me.keys("Ctrl+N")
         await me.click("Load an example")
         await me.sees("64 cases")
+
+    use_app(scenario)
+
+
+def test_typed_text_is_kept_by_adding_and_by_saving(use_app, bench):
+    bench.prepare([["first", "", "", ""]])
+
+    async def scenario(me):
+        for text in ("second", "third"):
+            await me.click("Add a case")
+            await me.write(text)
+        await me.keys("Ctrl+S")
+        await me.sees("its cases in gate.csv")
+
+    use_app(scenario)
+    assert bench.cases.read_text().splitlines()[1:] == ["first,,,", "second,,,", "third,,,"]
+
+
+def test_an_open_editor_keeps_its_case_when_the_file_is_sorted(use_app, bench):
+    bench.prepare([["a", "", "", ""], ["b", "", "", ""]])
+
+    async def scenario(me):
+        await go_to(me, 0, 0)
+        await me.keys("Return")
+        await me.write("mended")
+        bench.cases.write_text("state\nb\na\n")
+        await asyncio.sleep(1.2)
+        await me.keys("Return")
+        await me.until(lambda: bench.column(me, "Cases", 0) == ["b", "mended"])
+
+    use_app(scenario)
+
+
+def test_spelling_a_label_out_labels_one_row(use_app, bench):
+    bench.prepare([["a", "", "", ""], ["b", "", "", ""]])
+
+    async def scenario(me):
+        await go_to(me, 0, 2)
+        await me.write("fight")
+        assert bench.column(me, "Cases", 2) == ["fight", ""]
+
+    use_app(scenario)
+
+
+@pytest.mark.parametrize("is_example", [True, False])
+def test_a_set_saved_anew_gets_its_own_cases(is_example, use_app, bench, tmp_path):
+    bench.prepare([["a", "yes", "", ""]])
+    original = RESOURCES / "examples" / "labelled-actions.csv" if is_example else bench.cases
+    before = original.read_bytes()
+
+    async def scenario(me):
+        if is_example:
+            await me.keys("Ctrl+N")
+            await me.click("Load an example")
+            await me.sees("64 cases")
+        await go_to(me, 0, 1)
+        await me.keys("Del", "Ctrl+Shift+S")
+        await me.choose_file(tmp_path / "mine.json")
+        await me.sees("its cases in mine.cases.csv")
+
+    use_app(scenario)
+    assert original.read_bytes() == before
+    assert json.loads((tmp_path / "mine.json").read_bytes())["cases"]["file"] == "mine.cases.csv"
+
+
+def test_changing_the_language_keeps_the_edits(use_app, bench):
+    bench.prepare([["a", "", "", ""]])
+
+    async def scenario(me):
+        await go_to(me, 0, 1)
+        await me.keys("y")
+        await me.choose_from_menu("English", "简体中文")
+        await me.sees("1 条样例")
+        assert bench.column(me, "样例", 1) == ["是"]
 
     use_app(scenario)

@@ -15,7 +15,7 @@ def test_estimate_then_results(use_app, bench):
         await me.sees("Give a whole number from 1 to 100.")
         await me.type("Repeats", "2")
         await me.click_row(me.find("Models to measure", kind=QListWidget), 1)
-        await me.sees("80 calls. The price of evaluation, rival is unknown.")
+        await me.sees("80 calls. No price is known for: evaluation, rival.")
         assert not bench.server.requests
         await bench.agree(me)
         await me.sees("It got 32 of 40 answers right.")
