@@ -21,6 +21,7 @@ from covel_desktop.bench.runs.records import COMPLETED
 from covel_desktop.i18n import sentences, shorten, tr, tr_count
 
 _MOST_CLASSES = 40
+_RANKS_WELL = 0.75
 
 
 def wrong_first(answers: Answers) -> Ints:
@@ -46,7 +47,8 @@ def accuracy_section(standing: Standing, question: str) -> Section:
         return _without_labels(standing, question)
     commonest = shorten(titles[answers.commonest], 30)
     figures = {"share": share_text(answers.baseline), "label": commonest}
-    if answers.interval[0] > answers.baseline:
+    is_weak = answers.interval[0] <= answers.baseline
+    if not is_weak:
         against = tr("That clearly beats always guessing “{label}”, which gets {share}.", **figures)
     elif answers.accuracy > answers.baseline:
         against = tr("That is not clearly above always guessing “{label}” ({share}).", **figures)
@@ -61,6 +63,9 @@ def accuracy_section(standing: Standing, question: str) -> Section:
             interval=interval_text(answers.interval),
         ),
         against,
+        tr("It does rank the cases well, so a threshold other than 0.5 may do much better.")
+        if is_weak and answers.yes_curve and (answers.yes_curve.auroc or 0) >= _RANKS_WELL
+        else "",
         tr("The interval counts each of the {count:,} cases once.", count=answers.case_count)
         if answers.case_count < len(answers)
         else "",
@@ -103,7 +108,6 @@ def accuracy_section(standing: Standing, question: str) -> Section:
             tone="plain",
         ),
     ]
-    is_weak = answers.interval[0] <= answers.baseline
     return Section("accuracy", title, reading, [Tiles(tiles), Bars(title, bars)], is_weak)
 
 

@@ -10,6 +10,7 @@ from covel_desktop.bench.metrics.thresholds import Part
 from covel_desktop.i18n import tr
 from covel_desktop.playground.thresholds import Threshold
 from covel_desktop.ui.charts.chart import CENTRE, Canvas, Chart
+from covel_desktop.ui.charts.probability_axis import ProbabilityAxis
 from covel_desktop.ui.theme import LARGE, SMALL, colours
 
 _BINS = 50
@@ -31,8 +32,11 @@ class ThresholdChart(Chart):
             if is_boolean
             else ("", tr("Unsure"), tr("Act on it"))
         )
+        self._axis = ProbabilityAxis.suiting(part.values)
         self._counts = [
-            np.histogram(part.values[part.is_true == side], _BINS, (0, 1))[0].tolist()
+            np.histogram(self._axis.place(part.values[part.is_true == side]), _BINS, (0, 1))[
+                0
+            ].tolist()
             for side in (True, False)
         ]
         super().__init__(tr("Threshold"), tr("Left and Right move it; with Shift, the lower one."))
@@ -54,10 +58,10 @@ class ThresholdChart(Chart):
         return max(map(self.fontMetrics().horizontalAdvance, self._sides)) + SMALL
 
     def _x_of(self, value: float) -> float:
-        return self._left + value * (self.width() - self._left - LARGE)
+        return self._left + float(self._axis.place(value)) * (self.width() - self._left - LARGE)
 
-    def _value_at(self, x: float) -> float:
-        return min(max((x - self._left) / (self.width() - self._left - LARGE), 0), 1)
+    def _place_at(self, x: float) -> float:
+        return (x - self._left) / (self.width() - self._left - LARGE)
 
     def draw(self, canvas: Canvas, exposed: QRectF) -> None:
         theme, painter, line = colours(), canvas.painter, self.line
@@ -84,9 +88,9 @@ class ThresholdChart(Chart):
         painter.drawLine(QLineF(edges[0], middle, edges[3], middle))
         for name, y in zip(self._sides, (middle - line, middle), strict=True):
             canvas.text(QRectF(0, y, self._left, line), name, theme.muted, grow=-1)
-        for tenth in range(11):
-            area = QRectF(self._x_of(tenth / 10) - 20, bottom, 40, line)
-            canvas.text(area, f"{tenth / 10:g}", theme.faint, CENTRE, grow=-1)
+        for tick in self._axis.ticks:
+            area = QRectF(self._x_of(tick) - 25, bottom, 50, line)
+            canvas.text(area, f"{tick:g}", theme.faint, CENTRE, grow=-1)
         painter.setPen(QPen(QColor(theme.accent_text if self.hasFocus() else theme.text), 2))
         painter.setBrush(QColor(theme.card))
         for x in edges[2:3] if reject is None else edges[1:3]:
@@ -94,19 +98,20 @@ class ThresholdChart(Chart):
             painter.drawEllipse(QPointF(x, middle), 7, 7)
 
     def tooltip_at(self, point: QPointF) -> str:
-        place = min(int(self._value_at(point.x()) * _BINS), _BINS - 1)
-        counts = (
-            f"{name}: {one[place]:,}" for name, one in zip(self._sides, self._counts, strict=True)
-        )
-        return "\n".join([f"{place / _BINS:g}–{(place + 1) / _BINS:g}", *counts])
+        place = min(max(int(self._place_at(point.x()) * _BINS), 0), _BINS - 1)
+        ends = (f"{self._axis.value(edge / _BINS):g}" for edge in (place, place + 1))
+        sides = zip(self._sides, self._counts, strict=True)
+        return "\n".join(["–".join(ends), *(f"{name}: {one[place]:,}" for name, one in sides)])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        value, now = self._value_at(event.position().x()), self._threshold
-        self._holds_lower = now.reject is not None and value < (now.reject + now.accept) / 2
-        self._move_to(value)
+        x, now = event.position().x(), self._threshold
+        self._holds_lower = now.reject is not None and 2 * x < self._x_of(now.reject) + self._x_of(
+            now.accept
+        )
+        self._move_to(self._place_at(x))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._move_to(self._value_at(event.position().x()))
+        self._move_to(self._place_at(event.position().x()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (step := _ARROWS.get(Qt.Key(event.key()))) is None:
@@ -114,12 +119,11 @@ class ThresholdChart(Chart):
             return
         now, has_shift = self._threshold, Qt.KeyboardModifier.ShiftModifier in event.modifiers()
         self._holds_lower = has_shift and now.reject is not None
-        self._move_to(((now.reject or 0) if self._holds_lower else now.accept) + step)
+        held = (now.reject or 0) if self._holds_lower else now.accept
+        self._move_to(float(self._axis.place(held)) + step)
 
-    def _move_to(self, value: float) -> None:
-        now = self._threshold
-        if self._holds_lower:
-            self.moved.emit(replace(now, reject=max(0, round(min(value, now.accept - _STEP), 2))))
-        else:
-            least = 0 if now.reject is None else now.reject + _STEP
-            self.moved.emit(replace(now, accept=min(1, round(max(value, least), 2))))
+    def _move_to(self, place: float) -> None:
+        now, value = self._threshold, self._axis.value(place)
+        moved = replace(now, reject=value) if self._holds_lower else replace(now, accept=value)
+        if moved.reject is None or moved.reject < moved.accept:
+            self.moved.emit(moved)

@@ -33,7 +33,7 @@ class StateCard(Card):
         self._kinds = Segments({"text": tr("Text"), "json": "JSON", "null": "null"}, "text")
         self._size = Paragraph(role="hint")
         more = MenuButton(tr("More for the state"), self._menu)
-        keep = Button(tr("Add as a case"), self._add_as_case, "link", "bench")
+        keep = Button(tr("Add as a case"), self._add_as_case, "link")
         keep.setToolTip(tr("Keep this state among the set's cases, to label on the test bench"))
         heading = row(Label(tr("State"), "strong"), STRETCH, keep, self._kinds, more, gap=TIGHT + 2)
         fill(self.body, heading, self.input, self._size, self.findings)

@@ -148,3 +148,24 @@ def test_comparing_runs(use_app, bench):
         await me.sees("Not proven better")
 
     use_app(scenario)
+
+
+def test_a_threshold_can_be_dragged_among_crowded_probabilities(use_app, bench):
+    def always_yes(request):
+        reply = bench.answer(request)
+        shut = reply.body["answers"]["shut"]
+        shut["noul"] = 0.999 if shut["noul"] > 0.7 else 0.992
+        return reply
+
+    bench.prepare(bench.rows(100), always_yes)
+
+    async def scenario(me):
+        await bench.run(me)
+        await me.sees("a threshold other than 0.5 may do much better")
+        await me.click("Threshold")
+        await me.until(lambda: me.visible(ThresholdChart))
+        chart = me.visible(ThresholdChart)[0]
+        me.bot.mouseClick(chart, LEFT, pos=QPoint(int(0.83 * chart.width()), 40))
+        await me.sees("and 100% of those rightly")
+
+    use_app(scenario)
