@@ -29,11 +29,23 @@ if TYPE_CHECKING:
     from covel_desktop.playground.desk import Timeline
 
 _PRELOAD_AFTER_SECONDS = 0.3
-_SOON_NEEDED = (
+_SOON_NEEDED_CORE = (
     "filelock",
-    "covel_desktop.ui.purposes.page",
-    "covel_desktop.ui.providers.add_dialogs",
-    "covel_desktop.ui.playground.page",
+    "covel_desktop.playground.checks",
+    "covel_desktop.playground.history",
+    "covel_desktop.playground.question_sets",
+    "covel_desktop.bench.report.exports",
+    "covel_desktop.bench.report.sections",
+    "covel_desktop.bench.runs.runner",
+)
+_SOON_NEEDED_SCREENS = (
+    "purposes.page",
+    "providers.add_dialogs",
+    "playground.editor",
+    "playground.page",
+    "bench.cases_view",
+    "bench.run_tab",
+    "bench.page",
 )
 
 Failed = Callable[[CovelError], object]
@@ -85,13 +97,15 @@ class Workspace(QObject):
     async def preload(self) -> None:
         """Import what calls need once the window is up, so that no click has to wait for it."""
         await asyncio.sleep(_PRELOAD_AFTER_SECONDS)
-        await asyncio.to_thread(import_module, "covel_desktop.playground.readings")
-        for name in _SOON_NEEDED:
+        for name in _SOON_NEEDED_CORE:
+            await asyncio.to_thread(import_module, name)
+        for name in _SOON_NEEDED_SCREENS:
             # These load Qt's classes, which belongs on this thread; one at a time, to stay quick.
             await asyncio.sleep(0.01)
-            import_module(name)
-        await asyncio.to_thread(import_module, "covel_desktop.bench.report.exports")
-        import_module("covel_desktop.ui.bench.page")
+            import_module(f"covel_desktop.ui.{name}")
+        # The first time that Qt hands over an object of its own, PySide builds many more classes.
+        await asyncio.sleep(0.01)
+        self.screens.style()
 
     @property
     def front(self) -> QWidget:

@@ -75,7 +75,8 @@ async def filtering(home):
 def main():
     compileall.compile_dir(Path(__file__).parents[2] / "covel_desktop", quiet=1)
     with instant_provider() as url, application_loop() as loop:
-        for job in (reference_job, large_job):
+        # A child starts with its parent's peak memory, so that is measured before any window opens.
+        for job in (large_job, reference_job):
             with scratch_home() as home:
                 job(loop, home, url)
         with scratch_home() as home:

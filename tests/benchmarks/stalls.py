@@ -44,6 +44,7 @@ async def opened(home, builtin=None):
     window = MainWindow(QApplication.instance(), workspace)
     window.show()
     await workspace.preload()
+    await asyncio.sleep(0.1)
     yield workspace
     window.close()
     await workspace.close()

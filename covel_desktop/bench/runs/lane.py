@@ -31,6 +31,7 @@ class Lane:
         self.series = series
         self.tally = tally
         self.failed_in_a_row: list[Record] = []
+        self.last_seconds = 0.0
         self.one_at_a_time: asyncio.Lock | None = None
         self._prices = prices
         self._packing = Packing(snapshot.request.questions)
@@ -56,13 +57,13 @@ class Lane:
             self._paid_dollars += cost.dollars
             self._paid_tokens += tokens
             self._per_token = self._paid_dollars / self._paid_tokens
-        response = _response(call)
+        response, self.last_seconds = _response(call), call.ended[-1][0].seconds
         return Record(
             sent.id,
             sent.slot,
             Outcome.COMPLETED.value,
             False,
-            call.ended[-1][0].seconds,
+            self.last_seconds,
             len(call.ended) - 1,
             min(result.usage.input_tokens, _LARGEST_COUNT),
             min(result.usage.output_tokens, _LARGEST_COUNT),

@@ -26,6 +26,7 @@ from covel_desktop.gateway.spending import CapReached, Caps, Spending
 from covel_desktop.i18n import tr
 
 _FIRST_ANSWER_SECONDS = 1
+_SLOW_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Runner:
         self._error: CovelError | None = None
         self._stopped, self._has_answers = asyncio.Event(), asyncio.Event()
         self.pacer = Pacer(job.snapshot.pace.per_second, self._stopped)
+        self._turnstile = asyncio.Lock()
         self._workers: list[asyncio.Task[None]] = []
         self._loop: asyncio.AbstractEventLoop | None = None
 
@@ -136,6 +138,11 @@ class Runner:
                 await self._ask(lane, slot, case)
             if self._status:
                 break
+            if lane.last_seconds > _SLOW_SECONDS:
+                # Requests that go out in a burst come back in one, and queue here. One at a time,
+                # each is written before the next is made, and the burst dissolves.
+                async with self._turnstile:
+                    await asyncio.sleep(0)
             if is_first and all(
                 one.tally.outcomes[Outcome.COMPLETED] for one in self._lanes.values()
             ):

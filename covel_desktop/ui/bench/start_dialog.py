@@ -24,6 +24,7 @@ from covel_desktop.ui.widgets.checklist import Checklist
 from covel_desktop.ui.widgets.dialogs import Dialog
 from covel_desktop.ui.widgets.fields import Field, side_by_side
 from covel_desktop.ui.widgets.inputs import Tick
+from covel_desktop.ui.widgets.layout import column
 from covel_desktop.ui.widgets.notices import Banner
 
 
@@ -71,7 +72,8 @@ class StartDialog(Dialog):
                 bad_rows,
             )
         )
-        self._install = InstallCard(session.workspace)
+        self._install: InstallCard | None = None
+        self._install_place = column()
         self._estimate, self._caution, self._error = (
             Banner("info"),
             Banner("warning"),
@@ -86,7 +88,7 @@ class StartDialog(Dialog):
         at_once, rate, calls, cost = self._options.values()
         self.compose(
             models,
-            self._install,
+            self._install_place,
             side_by_side(*[self._repeats] * isinstance(work, Source), at_once, rate),
             side_by_side(calls, cost),
             self._leave_out,
@@ -96,10 +98,9 @@ class StartDialog(Dialog):
             buttons=[self.cancel_button(), self._go],
         )
         models.setVisible(isinstance(work, Source))
-        self._install.hide()
         self._leave_out.setChecked(not bad_rows)
         self._leave_out.setVisible(bool(bad_rows))
-        for signal in (self._models.toggled, self._leave_out.toggled, self._install.installed):
+        for signal in (self._models.toggled, self._leave_out.toggled):
             signal.connect(self._plan)
         for field in (self._repeats, *self._options.values()):
             field.line.textEdited.connect(self._plan)
@@ -107,7 +108,8 @@ class StartDialog(Dialog):
         self._plan()
 
     def _stop(self) -> None:
-        self._install.stop()
+        if self._install:
+            self._install.stop()
         self._planning.stop()
 
     def _plan(self) -> None:
@@ -133,7 +135,12 @@ class StartDialog(Dialog):
         expected = await asyncio.to_thread(estimate, job, home)
         has_builtin = any(one.is_builtin for one in job.snapshot.candidates)
         needs_model = has_builtin and bool(self._workspace.gateway.builtin.folder.missing())
-        self._install.setVisible(needs_model)
+        if needs_model and not self._install:
+            self._install = InstallCard(self._workspace)
+            self._install.installed.connect(self._plan)
+            self._install_place.addWidget(self._install)
+        if self._install:
+            self._install.setVisible(needs_model)
         if self._leave_out.isChecked() and not needs_model:
             self._ready = job, caps
         bad_rows = tr("Mend the rows that have problems, or tick the box to leave them out.")

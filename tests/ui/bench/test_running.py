@@ -129,6 +129,19 @@ def test_the_built_in_model(use_app, bench, installed_model):
     assert not bench.server.requests
 
 
+def test_the_built_in_model_is_offered_before_it_is_needed(use_app, bench):
+    bench.prepare(bench.rows(3))
+
+    async def scenario(me):
+        await bench.start(me)
+        models = me.find("Models to measure", kind=QListWidget)
+        await me.click_row(models, models.count() - 1)
+        await me.sees("Get the built-in model")
+        assert not me.find("Start the run").isEnabled()
+
+    use_app(scenario)
+
+
 def test_rename_export_and_delete(use_app, bench, tmp_path):
     bench.prepare(bench.rows(5))
 
