@@ -10,6 +10,10 @@ TEXT = "text"
 EVALUATION = "evaluation"
 BUILTIN_TARGET = "builtin"
 """Names the built-in model, which has no protocol, wherever a target or a provider is named."""
+SIMULATED_MODEL = "covel-simulated"
+"""The version that the simulator reports, which marks its answers wherever they are shown."""
+SIMULATED_HEADER = "x-covel-simulated"
+"""On every reply of the simulator, errors included."""
 
 
 @dataclass(frozen=True)

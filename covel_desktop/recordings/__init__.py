@@ -1,0 +1,1 @@
+"""Exchanges saved as redacted fixtures, and replayed offline."""
