@@ -2,6 +2,7 @@ import os
 import shutil
 import socket
 import ssl
+from contextlib import ExitStack
 
 import pytest
 import trustme
@@ -14,6 +15,7 @@ from tests.support.homes import SAMPLE_HOME
 from tests.support.keyrings import MemoryKeyring
 from tests.support.proxies import Tunnel
 from tests.support.servers import Server
+from tests.support.simulated import RunningSimulator
 from tests.support.tiny_model import build_tiny_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -95,6 +97,15 @@ def closing():
 @pytest.fixture
 def serve(closing):
     return lambda *script, **options: closing(Server(*script, **options))
+
+
+@pytest.fixture
+def simulator():
+    """Starts the product's simulator, with a script's JSON or with none."""
+    with ExitStack() as running:
+        yield lambda script=None, **options: running.enter_context(
+            RunningSimulator(script, **options)
+        )
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def test_python_examples(serve, folder, capsys):
         "POST",
         "200",
         "completed",
-        "simulated-1.0",
+        "covel-simulated",
     ]
 
 

@@ -71,6 +71,7 @@ def _prepare_console() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
+    from covel_desktop.cli.serve_arguments import describe_serve
     from covel_desktop.contract.numbers import Range
 
     parser = _Parser(
@@ -145,6 +146,8 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help=tr("let a purpose that is only a binding change its kind"),
     )
+
+    describe_serve(add_command("serve", tr("run a simulated provider on this computer")))
 
     trust = add_command("trust", tr("let a provider's key go to its new address"))
     trust.add_argument("provider", metavar="PROVIDER", help=tr("the provider's ID"))

@@ -24,6 +24,7 @@ _COMMANDS = {
     "check": ("check", "run"),
     "bind": ("bind", "run"),
     "test": ("connections", "run"),
+    "serve": ("serve", "run"),
     "trust": ("keys", "trust"),
     "launch": ("keys", "launch"),
 }

@@ -20,8 +20,7 @@ from tests.support.homes import (
     table,
     write_home,
 )
-from tests.support.servers import Response
-from tests.support.simulator import simulate
+from tests.support.servers import Response, simulate
 from tests.support.strategies import json_values
 
 CHOICE = {"q": {"type": "choice", "instructions": "?", "criteria": {"a": None, "b": None}}}

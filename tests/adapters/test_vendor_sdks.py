@@ -1,10 +1,10 @@
-"""The vendors' own SDKs accept the test server's replies, and read them as we do."""
+"""The vendors' own SDKs accept the simulator's replies, and read them as we do."""
 
 import openai
 import openrouter
 import typesafe_sdk
 
-from tests.support import simulator
+from covel_desktop.contract.protocols import SIMULATED_MODEL
 from tests.support.calls import ask
 from tests.support.homes import (
     KEY,
@@ -30,15 +30,15 @@ def assert_same_request(server):
 
 
 def assert_same_keyed_answers(theirs, result):
-    assert theirs.model == result.model == simulator.MODEL
+    assert theirs.model == result.model == SIMULATED_MODEL
     assert theirs.answers["intent"].choice == result.answers["intent"].choice
     assert theirs.answers["intent"].probabilities == result.answers["intent"].probabilities
     assert theirs.answers["heat"].score == result.answers["heat"].score
     assert theirs.answers["shut"].noul == result.answers["shut"].probability
 
 
-async def test_typesafe(serve, folder):
-    server = serve()
+async def test_typesafe(simulator, folder):
+    server = simulator()
     result, sent = await ours(server, folder, TYPESAFE)
     no_retries = typesafe_sdk.RetryPolicy(max_retries=0)
     with typesafe_sdk.TypeSafeClient(api_key=KEY, base_url=server.url, retry=no_retries) as client:
@@ -47,8 +47,8 @@ async def test_typesafe(serve, folder):
     assert_same_request(server)
 
 
-async def test_openrouter(serve, folder):
-    server = serve()
+async def test_openrouter(simulator, folder):
+    server = simulator()
     result, sent = await ours(server, folder, OPENROUTER)
     with openrouter.OpenRouter(api_key=KEY, server_url=server.url, retry_config=None) as client:
         # This method ignores the client's server_url.
@@ -57,8 +57,8 @@ async def test_openrouter(serve, folder):
     assert_same_request(server)
 
 
-async def test_openai(serve, folder):
-    server = serve()
+async def test_openai(simulator, folder):
+    server = simulator()
     result, sent = await ours(server, folder, OPENAI)
     with openai.OpenAI(
         api_key=KEY, base_url=f"{server.url}/v1", max_retries=0, _strict_response_validation=True

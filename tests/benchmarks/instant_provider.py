@@ -10,7 +10,7 @@ import zlib
 from contextlib import contextmanager
 from functools import lru_cache
 
-from tests.support.simulator import simulate
+from tests.support.servers import simulate
 
 VARIETY = 1000
 

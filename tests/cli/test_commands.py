@@ -47,7 +47,7 @@ def test_evaluate_prints_the_public_result(command, server, request_file):
         0,
         {
             "provider": "relay",
-            "model": "simulated-1.0",
+            "model": "covel-simulated",
             "answers": {
                 "intent": {
                     "type": "choice",
@@ -76,7 +76,7 @@ def test_evaluate_draws_bars_for_people(command, server, request_file):
         "80%",
         "91%",
         "0.4 on a scale",
-        "simulated-1.0",
+        "covel-simulated",
         "290",
         "confidence",
     ):
@@ -228,7 +228,7 @@ def test_command_needs_no_qt_and_survives_a_latin_console(flags, server, request
         env=os.environ | {"PYTHONIOENCODING": "cp1252", "COVEL_DESKTOP_LANGUAGE": "zh"},
         capture_output=True,
     )
-    assert (done.returncode, b"simulated-1.0" in done.stdout) == (0, True), done.stderr[-500:]
+    assert (done.returncode, b"covel-simulated" in done.stdout) == (0, True), done.stderr[-500:]
     assert b"PySide6" not in done.stderr
 
 

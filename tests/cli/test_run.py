@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from scipy import stats
 
+from covel_desktop.contract.protocols import SIMULATED_MODEL
 from tests.support.bench import (
     PRICED,
     Bench,
@@ -22,7 +23,6 @@ from tests.support.bench import (
 )
 from tests.support.homes import EVALUATION_PROTOCOLS, THREE_QUESTIONS
 from tests.support.servers import DROP, Response, simulated
-from tests.support.simulator import MODEL
 
 
 @pytest.fixture
@@ -44,7 +44,11 @@ def test_the_document_that_scripts_read(protocol, bench):
     )
     document = bench.run()
     candidate, questions = only(document), only(document)["questions"]
-    assert (document["run"], candidate["name"], candidate["models"]) == ("1", "evaluation", [MODEL])
+    assert (document["run"], candidate["name"], candidate["models"]) == (
+        "1",
+        "evaluation",
+        [SIMULATED_MODEL],
+    )
     others = dict.fromkeys(["refused", "incomplete", "failed", "cancelled", "unknown"], 0)
     assert candidate["outcomes"] == {"completed": 3, **others}
     figures = {n: [q["n"], q["accuracy"], q["brier"], q["ece"]] for n, q in questions.items()}

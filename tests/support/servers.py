@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.simulator import simulate
+from covel_desktop.serve.simulator.calls import Call, protocol_at
+from covel_desktop.serve.simulator.evaluation import Usage, evaluation_body
+from covel_desktop.serve.simulator.script import Step
 
 
 @dataclass
@@ -44,6 +46,12 @@ class Response:
 
 HANG = "hang"
 DROP = "drop"
+
+
+def simulate(path, body):
+    """The simulator's evaluation reply, with a fixed usage and cost that tests can add up."""
+    call = Call(protocol_at(path.partition("?")[0]), body)
+    return evaluation_body(call, Step(), Usage(290, 51, cost=0.00001))
 
 
 def simulated(request):

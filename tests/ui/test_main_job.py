@@ -51,7 +51,7 @@ def test_empty_home_to_charts(protocol, use_app, serve, folder, tmp_path):
         await me.type("Instructions", "Is a guard there?", 2)
         await me.run()
 
-        await me.sees("Answered by simulated-1.0")
+        await me.sees("Answered by covel-simulated")
         charts = me.visible(Chart)
         assert [chart.accessibleDescription() for chart in charts] == [
             "talk: 80%; fight: 20%",

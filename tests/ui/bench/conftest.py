@@ -35,7 +35,7 @@ def as_the_state_says(request):
         },
     }
     return Response(
-        200, {"model": "simulated-1.0", "answers": answers, "usage": {"input_tokens": 100}}
+        200, {"model": "covel-simulated", "answers": answers, "usage": {"input_tokens": 100}}
     )
 
 

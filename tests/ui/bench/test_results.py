@@ -20,7 +20,7 @@ def test_every_number_leads_to_its_cases(use_app, bench):
         await bench.click_number(me, "No · Yes: 4")
         assert {text[-4:] for text in bench.column(me, "Calls", 0)} == {"0.55", "0.65"}
         state, details = bench.column(me, "Calls", 0)[0], me.find("Details", kind=QPlainTextEdit)
-        await me.until(lambda: "Version that answered: simulated-1.0" in details.text())
+        await me.until(lambda: "Version that answered: covel-simulated" in details.text())
         await me.click("Request")
         await me.click("Copy")
         sent = next(one for one in bench.server.requests if one.body["state"] == state)

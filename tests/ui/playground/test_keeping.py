@@ -177,7 +177,7 @@ def test_code_is_copied_in_each_form_and_the_version_pinned(use_app, serve, fold
         assert 'model = "jev-latest"' in await copied(me, "llm.toml")
         await me.click("Pin the version that answered")
         await me.type("Purpose that the plugin asks", "intent")
-        assert '[covel.intent]\nprovider = "relay"\nmodel = "simulated-1.0"' in await copied(
+        assert '[covel.intent]\nprovider = "relay"\nmodel = "covel-simulated"' in await copied(
             me, "llm.toml"
         )
         await me.click("Put it in my llm.toml")
@@ -187,7 +187,7 @@ def test_code_is_copied_in_each_form_and_the_version_pinned(use_app, serve, fold
     saved = saved_toml(folder)
     assert [saved[name]["model"] for name in ("evaluation", "intent")] == [
         "jev-latest",
-        "simulated-1.0",
+        "covel-simulated",
     ]
 
 

@@ -1,0 +1,1 @@
+"""A provider that invents its answers and follows a script of faults."""
