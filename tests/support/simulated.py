@@ -5,7 +5,10 @@ import queue
 import threading
 from concurrent.futures import Future
 
+from covel_desktop.contract import protocols
 from covel_desktop.serve.listener import listening
+from covel_desktop.serve.simulator.calls import Call
+from covel_desktop.serve.simulator.playback import plan
 from covel_desktop.serve.simulator.script_format import parse_script
 from covel_desktop.serve.simulator.service import Simulator
 from tests.support.servers import Received
@@ -15,6 +18,28 @@ PATIENCE = 20
 
 def script(*steps):
     return {"format": 1, "steps": list(steps)}
+
+
+def request_body(protocol, is_streamed=False):
+    """About the least that each protocol accepts."""
+    turn = {"role": "user", "content": "Is the gate shut?"}
+    match protocol:
+        case protocols.OPENAI_CHAT | protocols.ANTHROPIC_MESSAGES:
+            return {"messages": [turn], "stream": is_streamed}
+        case protocols.OPENAI_RESPONSES:
+            return {"input": [turn], "stream": is_streamed}
+        case protocols.GOOGLE_GEMINI:
+            return {"contents": [{"parts": [{"text": turn["content"]}]}]}
+        case protocols.OPENAI_DECISIONS:
+            return {"input": "The gate.", "questions": [{"type": "predicate", "name": "shut"}]}
+    kind = "boolean" if protocol == protocols.VERCEL_EVALUATION else "noul"
+    return {"state": "The gate.", "questions": {"shut": {"type": kind}}}
+
+
+def planned(protocol, step, is_streamed=True):
+    """The playback of one step's JSON, with no server."""
+    call = Call(protocol, request_body(protocol, is_streamed), is_streamed)
+    return plan(call, *parse_script(script(step)))
 
 
 class RunningSimulator(Simulator):

@@ -1,14 +1,13 @@
 """A small value that fits a JSON schema."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any
 from urllib.parse import unquote
 
 from covel_desktop.contract.jsontext import compact_json
 from covel_desktop.i18n import tr
+from covel_desktop.serve.simulator.bounds import is_within, number_within
 from covel_desktop.serve.simulator.calls import BadCall
 from covel_desktop.serve.simulator.probabilities import shares
 
@@ -16,6 +15,15 @@ MAX_DEPTH = 64
 MAX_EFFORT = 200_000
 """Roughly in characters written and keywords read."""
 
+# A schema comes from the client, and any keyword in it may hold the wrong kind of value.
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+_GOOGLES_SPELLINGS = {
+    "any_of": "anyOf",
+    "min_items": "minItems",
+    "max_items": "maxItems",
+    "min_length": "minLength",
+    "max_length": "maxLength",
+}
 _WORD = "simulated"
 _FORMATS = {
     "date": "2000-01-01",
@@ -42,8 +50,7 @@ class _DeadEnd(Exception):
 def instance_of(schema: Any) -> Any:
     try:
         return _Builder(schema).build(schema, ())
-    # A schema comes from the client, and any keyword in it may hold the wrong kind of value.
-    except (_DeadEnd, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+    except (_DeadEnd, RecursionError, *_MALFORMED):
         raise _no_instance() from None
 
 
@@ -73,10 +80,11 @@ class _Builder:
 
     def _alternatives(self, schema: Any, trail: Trail) -> Iterator[tuple[Schema, Trail]]:
         """The schemas of one type and no references that this one allows, null last."""
+        given = {} if isinstance(schema, bool) else schema
+        rest = {_GOOGLES_SPELLINGS.get(name, name): value for name, value in given.items()}
+        self._spend(len(rest) + len(rest.get("properties", ())) + len(rest.get("required", ())))
         if schema is False or len(trail) > MAX_DEPTH:
             return
-        rest = {} if schema is True else dict(schema)
-        self._spend(len(rest) + len(rest.get("properties", ())) + len(rest.get("required", ())))
         step = ""
         if "$ref" in rest:
             step = rest.pop("$ref")
@@ -115,8 +123,10 @@ class _Builder:
                 return self._object(schema, trail, variant)
             case "array":
                 return self._array(schema, trail)
-            case "number" | "integer":
-                return _number(schema, variant)
+            case "number" | "integer" as kind:
+                if (number := number_within(schema, kind == "integer", variant)) is None:
+                    raise _DeadEnd
+                return number
             case "boolean":
                 return variant % 2 == 0
             case "null":
@@ -147,7 +157,7 @@ class _Builder:
         plain = next((one for one, _ in self._alternatives(schema, trail)), {})
         if _type(plain) != "number" or plain.keys() & {"const", "enum", "multipleOf"}:
             return False
-        return share is None or _is_within(plain, share)
+        return share is None or is_within(plain, share)
 
     def _array(self, schema: Schema, trail: Trail) -> list[Any]:
         leading, others = schema.get("prefixItems", []), schema.get("items", True)
@@ -181,31 +191,3 @@ def _type(schema: Schema) -> str:
     implied = {"properties": "object", "required": "object", "items": "array"}
     guess = next((kind for keyword, kind in implied.items() if keyword in schema), "string")
     return str(schema.get("type", guess)).lower()
-
-
-def _is_within(schema: Schema, number: float) -> bool:
-    return bool(
-        schema.get("minimum", -math.inf) <= number <= schema.get("maximum", math.inf)
-        and schema.get("exclusiveMinimum", -math.inf) < number
-        and schema.get("exclusiveMaximum", math.inf) > number
-    )
-
-
-def _number(schema: Schema, variant: int) -> float:
-    lows = [schema[name] for name in ("minimum", "exclusiveMinimum") if name in schema]
-    highs = [schema[name] for name in ("maximum", "exclusiveMaximum") if name in schema]
-    unit = Fraction(str(schema.get("multipleOf", 1)))
-    if _type(schema) == "integer":
-        unit = Fraction(unit.numerator)
-    candidates = [(1 + variant) * unit]
-    if lows:
-        candidates += [(Fraction(str(max(lows))) // unit + n + variant) * unit for n in (0, 1)]
-    if highs:
-        candidates += [(Fraction(str(min(highs))) // unit - n - variant) * unit for n in (0, 1)]
-    if lows and highs and _type(schema) == "number" and "multipleOf" not in schema:
-        candidates.append(Fraction(max(lows) + (min(highs) - max(lows)) / (2 + variant)))
-    for candidate in candidates:
-        number = int(candidate) if candidate.denominator == 1 else float(candidate)
-        if _is_within(schema, number):
-            return number
-    raise _DeadEnd

@@ -10,13 +10,14 @@ from covel_desktop.serve.simulator.calls import Call
 from covel_desktop.serve.simulator.errors import error_body, stream_error
 from covel_desktop.serve.simulator.evaluation import evaluation_body
 from covel_desktop.serve.simulator.replies import compose_reply
-from covel_desktop.serve.simulator.script import BEFORE_HEADERS, Fault, FaultType, Step
+from covel_desktop.serve.simulator.script import BEFORE_HEADERS, ENDINGS, Fault, FaultType, Step
+from covel_desktop.serve.simulator.stream_faults import faulty_stream
 from covel_desktop.serve.simulator.text import WIRES
-from covel_desktop.serve.simulator.text.wire import Event
+from covel_desktop.serve.simulator.text.wire import UNKNOWN
 
 MARK = {SIMULATED_HEADER: SIMULATED_MODEL}
 
-_ENDINGS = (FaultType.ERROR_EVENT, FaultType.TRUNCATE, FaultType.DROP)
+_BODILESS_STATUSES = (204, 304)
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,16 @@ class Playback:
     pieces: tuple[Piece, ...] = ()
     wait: float = 0
     """Seconds, before the headers."""
-    drops: bool = False
-    """Whether the connection is cut after the pieces, in place of a proper end."""
     applied: frozenset[FaultType] = frozenset()
 
     @property
     def content(self) -> bytes:
         return b"".join(piece.content for piece in self.pieces)
+
+    @property
+    def drops(self) -> bool:
+        """Whether the connection is cut after the pieces, in place of a proper end."""
+        return FaultType.DROP in self.applied
 
     @property
     def ignores_cancel(self) -> bool:
@@ -55,7 +59,7 @@ def plan(call: Call, step: Step) -> Playback:
     delays = [fault for fault in step.faults if fault.type is FaultType.DELAY]
     early = [fault for fault in delays if not fault.event]
     if Fault(FaultType.DROP, BEFORE_HEADERS) in step.faults:
-        playback = Playback(None, drops=True, applied=frozenset([FaultType.DROP]))
+        playback = Playback(None, applied=frozenset([FaultType.DROP]))
     elif fault := step.fault(FaultType.RATE_LIMIT, FaultType.STATUS):
         playback = _status(call, fault)
     elif call.is_streamed:
@@ -75,9 +79,10 @@ def json_playback(status: int, body: Any) -> Playback:
 def _status(call: Call, fault: Fault) -> Playback:
     cause = tr("The script asked for status {status}.", status=fault.status)
     body = error_body(call.protocol, fault.status, cause, fault.code)
-    playback = json_playback(fault.status, body).noting(fault)
+    has_body = fault.status not in _BODILESS_STATUSES
+    playback = json_playback(fault.status, body) if has_body else Playback(fault.status, MARK)
     hint = {} if fault.retry_after is None else {"retry-after": str(fault.retry_after)}
-    return replace(playback, headers=playback.headers | hint)
+    return replace(playback, headers=playback.headers | hint).noting(fault)
 
 
 def _stop_fault(call: Call, step: Step) -> Fault | None:
@@ -90,71 +95,29 @@ def _whole(call: Call, step: Step) -> Playback:
         body = evaluation_body(call, step)
     else:
         body = WIRES[call.protocol].whole(call, compose_reply(call, step))
-    ending, unknown = step.fault(*_ENDINGS), step.fault(FaultType.UNKNOWN_EVENT)
+    ending, unknown = step.fault(*ENDINGS), step.fault(FaultType.UNKNOWN_EVENT)
     if ending and ending.type is FaultType.ERROR_EVENT:
         return json_playback(500, stream_error(call.protocol)).noting(ending)
-    playback = json_playback(200, body | {"simulated_unknown": True} if unknown else body)
+    playback = json_playback(200, body | {UNKNOWN: True} if unknown else body)
     if ending:
         half = playback.content[: len(playback.content) // 2]
-        drops = ending.type is FaultType.DROP
-        length = {} if drops else {"content-length": str(len(half))}
-        playback = Playback(200, playback.headers | length, (Piece(half),), drops=drops)
+        length = {} if ending.type is FaultType.DROP else {"content-length": str(len(half))}
+        playback = Playback(200, playback.headers | length, (Piece(half),))
     return playback.noting(ending, unknown, _stop_fault(call, step))
 
 
 def _stream(call: Call, step: Step) -> Playback:
-    wire, reply = WIRES[call.protocol], compose_reply(call, step)
-    events = list(wire.events(call, reply))
-    placed = [(_index(fault, events), fault) for fault in step.faults if _has_place(fault)]
-    pieces: list[Piece] = []
-    applied = [_stop_fault(call, step)]
-    ending, wait, sent = None, 0.0, 0
-
-    def send(event: Event, copies: int = 1) -> None:
-        # A copy keeps its sequence number, as a frame that was sent twice would.
-        nonlocal wait, sent
-        frame = wire.frame(event, sent)
-        pieces.extend([Piece(frame, wait), *[Piece(frame)] * (copies - 1)])
-        wait, sent = step.pace, sent + 1
-
-    for index, event in enumerate(events):
-        here = Step(faults=tuple(fault for place, fault in placed if place == index))
-        ending = here.fault(*_ENDINGS)
-        before = [f for f in here.faults if f.type in (FaultType.DELAY, FaultType.UNKNOWN_EVENT)]
-        repeats = [fault for fault in here.faults if fault.type is FaultType.REPEAT]
-        applied += [*before, ending] if ending else here.faults
-        for fault in before:
-            wait += fault.seconds
-            if fault.type is FaultType.UNKNOWN_EVENT:
-                send(wire.unknown_event(call))
-        if ending:
-            break
-        send(event, 1 + len(repeats))
-    if ending is None:
-        for fault in step.faults:
-            if fault.type is FaultType.LATE_EVENT:
-                wait += fault.seconds
-                send(wire.late_event(call, reply))
-                applied.append(fault)
-    elif ending.type is FaultType.ERROR_EVENT:
-        send(wire.error_event(call))
-    elif wait:
+    beats = list(faulty_stream(call, compose_reply(call, step), step))
+    pieces, index, wait = [], -1, 0.0
+    for beat in beats:
+        wait += beat.wait
+        if beat.event:
+            # A copy keeps its sequence number, as a frame that was sent twice would.
+            index += not beat.is_copy
+            pieces.append(Piece(WIRES[call.protocol].frame(beat.event, index), wait))
+            wait = 0
+    if wait:
         pieces.append(Piece(b"", wait))
     headers = {"content-type": "text/event-stream; charset=utf-8", "cache-control": "no-cache"}
-    drops = ending is not None and ending.type is FaultType.DROP
-    return Playback(200, MARK | headers, tuple(pieces), drops=drops).noting(*applied)
-
-
-def _has_place(fault: Fault) -> bool:
-    if fault.type is FaultType.DELAY:
-        return bool(fault.event)
-    return fault.type in (*_ENDINGS, FaultType.REPEAT, FaultType.UNKNOWN_EVENT)
-
-
-def _index(fault: Fault, events: list[Event]) -> int:
-    """With no number, the middle delta: that means the same in every protocol."""
-    if fault.event is None:
-        deltas = [index for index, event in enumerate(events) if event.is_delta]
-        return deltas[len(deltas) // 2] if deltas else (len(events) - 1) // 2
-    index = fault.event - 1 if fault.event > 0 else len(events) + fault.event
-    return min(max(index, 0), len(events) - 1)
+    playback = Playback(200, MARK | headers, tuple(pieces))
+    return playback.noting(_stop_fault(call, step), *(beat.cause for beat in beats))

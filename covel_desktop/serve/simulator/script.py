@@ -25,6 +25,10 @@ class FaultType(StrEnum):
     IGNORE_CANCEL = "ignore_cancel"
 
 
+ENDINGS = (FaultType.ERROR_EVENT, FaultType.TRUNCATE, FaultType.DROP)
+"""The faults that end a reply part-way."""
+
+
 @dataclass(frozen=True)
 class Fault:
     type: FaultType

@@ -21,15 +21,6 @@ MAX_TOOL_CALLS = 50
 MAX_SECONDS = 3600
 
 
-def _at_most(most: int, shape: CoreSchema) -> CoreSchema:
-    def check(number: float) -> float:
-        if number > most:
-            raise ValueError(tr("This must be at most {most}.", most=most))
-        return number
-
-    return shapes.then(shape, check)
-
-
 def _list(most: int) -> CoreSchema:
     def check(items: list[Any]) -> list[Any]:
         if len(items) > most:
@@ -80,9 +71,9 @@ def _reader(
     return read
 
 
-_SECONDS = _at_most(MAX_SECONDS, shapes.number(ge=0))
+_SECONDS = shapes.number(ge=0, le=MAX_SECONDS)
 _EVENT = {"event": shapes.whole()}
-_HINTS = {"retry_after": _at_most(86_400, shapes.whole(ge=0)), "code": shapes.FILLED}
+_HINTS = {"retry_after": shapes.whole(ge=0, le=86_400), "code": shapes.FILLED}
 _FAULT_FIELDS: dict[FaultType, tuple[dict[str, CoreSchema], dict[str, CoreSchema]]] = {
     FaultType.DELAY: ({"seconds": _SECONDS}, _EVENT),
     FaultType.REPEAT: ({}, _EVENT),
@@ -94,7 +85,7 @@ _FAULT_FIELDS: dict[FaultType, tuple[dict[str, CoreSchema], dict[str, CoreSchema
     FaultType.LENGTH: ({}, {}),
     FaultType.REFUSE: ({}, {}),
     FaultType.RATE_LIMIT: ({}, _HINTS),
-    FaultType.STATUS: ({"status": _at_most(599, shapes.whole(ge=200))}, _HINTS),
+    FaultType.STATUS: ({"status": shapes.whole(ge=200, le=599)}, _HINTS),
     FaultType.IGNORE_CANCEL: ({}, {}),
 }
 _FAULT_READERS = {
