@@ -1,5 +1,7 @@
 """Which adapter speaks which protocol. Nothing but the configured protocol picks one."""
 
+from collections.abc import Mapping
+
 from covel_desktop.adapters.evaluation.base import EvaluationAdapter
 from covel_desktop.adapters.evaluation.openai import OpenAIDecisions
 from covel_desktop.adapters.evaluation.openrouter import OpenRouterDecisions
@@ -11,6 +13,8 @@ from covel_desktop.adapters.text.google import GoogleGemini
 from covel_desktop.adapters.text.openai_chat import OpenAIChat
 from covel_desktop.adapters.text.openai_responses import OpenAIResponses
 from covel_desktop.contract import protocols
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.i18n import tr
 
 Adapter = EvaluationAdapter | TextAdapter
 
@@ -33,3 +37,16 @@ def evaluation_adapter(protocol: str) -> EvaluationAdapter:
     adapter = standard_adapters()[protocol]
     assert isinstance(adapter, EvaluationAdapter)
     return adapter
+
+
+def text_adapter(protocol: str, adapters: Mapping[str, Adapter] | None = None) -> TextAdapter:
+    if not isinstance(adapter := (adapters or standard_adapters()).get(protocol), TextAdapter):
+        raise no_adapter(protocol)
+    return adapter
+
+
+def no_adapter(protocol: str) -> CovelError:
+    return CovelError(
+        tr("This app does not speak the protocol {protocol}.", protocol=protocol),
+        tr("It can be called only from inside the game."),
+    )

@@ -71,6 +71,7 @@ def _prepare_console() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
+    from covel_desktop.cli.chat_arguments import describe_chat
     from covel_desktop.cli.serve_arguments import describe_serve
     from covel_desktop.contract.numbers import Range
 
@@ -104,6 +105,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="TARGET",
         help=tr("provider:modelId, a model's ref or preset ID, or builtin"),
     )
+    who.add_argument("--judge", metavar="TARGET", help=tr("let this chat model stand in"))
+    describe_chat(evaluate)
     evaluate.add_argument("--no-fallback", action="store_true", help=tr("never try a fallback"))
     evaluate.add_argument(
         "--timeout",

@@ -35,7 +35,7 @@ def bar_text(share: float, style: str) -> Text:
 def _show_reading(reading: Reading) -> None:
     say(plain(f"{reading.name}: ", "bold"), plain(reading.headline, "bold cyan"))
     bars = reading.bars
-    if isinstance(reading.answer, BooleanAnswer):
+    if isinstance(reading.answer, BooleanAnswer) and not reading.is_discrete:
         bars = [Bar(tr("P(true)"), "", reading.answer.probability, is_answer=True)]
     console = Console()
     table = Table.grid(padding=(0, 1))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from covel_desktop.cli.chat_arguments import describe_chat
 from covel_desktop.contract import numbers
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
@@ -15,6 +16,7 @@ def describe_run(run: argparse.ArgumentParser) -> None:
     for option, metavar, summary in (
         ("purpose", "NAME", tr("a purpose to measure; may be repeated (default: evaluation)")),
         ("model", "TARGET", tr("a model to measure; may be repeated")),
+        ("judge", "TARGET", tr("a chat model to measure as a stand-in judge; may be repeated")),
     ):
         run.add_argument(
             f"--{option}",
@@ -36,8 +38,10 @@ def describe_run(run: argparse.ArgumentParser) -> None:
         ("--yes", tr("agree to the spending, and to any download")),
         ("--resume", tr("go on with the latest unfinished run of these cases and models")),
         ("--retry-failed", tr("ask again only the calls that failed in the latest such run")),
+        ("--tuned", tr("give each model of a task its own prompt and budget")),
     ):
         run.add_argument(option, action="store_true", help=summary)
+    describe_chat(run)
     run.add_argument(
         "--export",
         metavar="FILE",
@@ -69,15 +73,19 @@ def describe_runs(runs: argparse.ArgumentParser) -> None:
     add("delete", tr("delete a run and its answers"))
     add("export", tr("save a run as .csv, .jsonl or .html")).add_argument("file", metavar="FILE")
     _add_set(add("rescore", tr("take a set's corrected labels, with no new calls")))
+    classify = add("classify", tr("correct the class of a task's failure"), takes_run=False)
+    classify.add_argument("side", metavar="RUN", type=run_side, help=tr("RUN, or RUN:CANDIDATE"))
+    classify.add_argument("row", metavar="ROW", type=int, help=tr("the case's row"))
+    classify.add_argument("fault", metavar="CLASS", help=tr("such as fact, reasoning or citation"))
     compare = add("compare", tr("tell whether one is better than another"), takes_run=False)
     for side in ("before", "after"):
         compare.add_argument(
-            side, metavar=side.upper(), type=_side, help=tr("RUN, or RUN:CANDIDATE")
+            side, metavar=side.upper(), type=run_side, help=tr("RUN, or RUN:CANDIDATE")
         )
 
 
 def _add_set(command: argparse.ArgumentParser) -> None:
-    command.add_argument("set", metavar="SET", help=tr("a question set, or example:NAME"))
+    command.add_argument("set", metavar="SET", help=tr("a question set, a task, or example:NAME"))
     command.add_argument("--cases", metavar="FILE", help=tr("use this file in place of the set's"))
     command.add_argument("--encoding", metavar="NAME", help=tr("the file's encoding, such as gbk"))
     command.add_argument("--sheet", metavar="NAME", help=tr("the sheet of a workbook"))
@@ -94,11 +102,11 @@ def number_in(allowed: numbers.Range) -> Callable[[str], float]:
 
 
 def _tagged(option: str, name: str) -> tuple[str, str]:
-    """Purposes and models share one list, which keeps their order."""
+    """Purposes, models and judges share one list, which keeps their order."""
     return option, name
 
 
-def _side(typed: str) -> tuple[int, str]:
+def run_side(typed: str) -> tuple[int, str]:
     if not (found := re.fullmatch(r"([0-9]{1,9})(?::(.*))?", typed)):
         raise argparse.ArgumentTypeError(tr("RUN, or RUN:CANDIDATE"))
     return int(found[1]), found[2] or ""

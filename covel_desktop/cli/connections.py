@@ -48,6 +48,7 @@ def _verdict_json(home: Home, verdict: Verdict) -> dict[str, Any]:
         "protocol": model.protocol,
         "purposes": verdict.subject.purposes,
         "status": "failed" if verdict.error else "skipped" if verdict.skipped else "ok",
+        "simulated": verdict.is_simulated,
         "seconds": verdict.seconds,
         "firstTokenSeconds": verdict.first_token_seconds,
         "usage": usage and usage.model_dump(by_alias=True, exclude_none=True),

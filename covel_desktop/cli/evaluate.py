@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.cli.bars import show_reply
+from covel_desktop.cli.chat_arguments import judging_of
 from covel_desktop.cli.console import say_note
 from covel_desktop.cli.install_model import install_model
 from covel_desktop.cli.json_output import print_json
@@ -38,6 +39,9 @@ async def _ask(
     gateway: Gateway, request: EvaluationRequest, arguments: Namespace
 ) -> Reply[EvaluationResult]:
     async with gateway:
+        judging = judging_of(arguments, has_judge=arguments.judge is not None)
+        if arguments.judge is not None:
+            return await gateway.judge(request, arguments.judge, judging, timeout=arguments.timeout)
         return await gateway.evaluate(
             request.state,
             request.questions,

@@ -3,8 +3,11 @@
 import asyncio
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console, Group
 from rich.text import Text
@@ -16,12 +19,19 @@ from covel_desktop.bench.cases.saving import cases_path
 from covel_desktop.bench.report.exports import check_export_path, export
 from covel_desktop.bench.report.summary import run_json
 from covel_desktop.bench.runs import jobs, store
+from covel_desktop.bench.runs.candidates import (
+    Candidate,
+    judge_candidate,
+    model_candidate,
+    purpose_candidate,
+)
 from covel_desktop.bench.runs.estimate import estimate
 from covel_desktop.bench.runs.jobs import Job, Source
 from covel_desktop.bench.runs.rescoring import with_facts_of
 from covel_desktop.bench.runs.runner import Ending, Runner
-from covel_desktop.bench.runs.snapshot import Pace, model_candidate, purpose_candidate
+from covel_desktop.bench.runs.snapshot import Pace
 from covel_desktop.builtin.model import BuiltinModel
+from covel_desktop.cli.chat_arguments import judging_of
 from covel_desktop.cli.console import agrees, plain, say, say_note
 from covel_desktop.cli.install_model import install_model
 from covel_desktop.cli.json_output import print_json
@@ -31,6 +41,7 @@ from covel_desktop.gateway import Gateway, Home
 from covel_desktop.gateway.spending import Caps
 from covel_desktop.i18n import sentences, tr
 from covel_desktop.playground.question_sets import open_set, set_path
+from covel_desktop.playground.targets import TASK_PURPOSE
 
 _STOPPED_EARLY = 1
 _LOG_EVERY_SECONDS = 10
@@ -71,7 +82,7 @@ def run(arguments: Namespace) -> int:
 
 def read_source(arguments: Namespace, home: Home) -> Source:
     path = set_path(arguments.set)
-    request, document = open_set(path)
+    request, task, document = open_set(path)
     try:
         mapping = CaseMapping.of(document)
     except CovelError as error:
@@ -95,16 +106,31 @@ def read_source(arguments: Namespace, home: Home) -> Source:
     except CovelError as error:
         raise in_file(file, error) from None
     name = str(document.get("name") or path.stem)
-    return Source(request, checked, name, str(path.resolve()), str(file.resolve()))
+    return Source(request, checked, name, str(path.resolve()), str(file.resolve()), task)
+
+
+def _candidates(arguments: Namespace, home: Home, is_task: bool) -> list[Candidate]:
+    usual = TASK_PURPOSE if is_task and TASK_PURPOSE in home.purposes else None
+    named: list[tuple[str, Any]] = arguments.candidates or [("purpose", usual)]
+    has_judge = any(option == "judge" for option, _ in named)
+    if is_task and has_judge:
+        raise CovelError(tr("A task has no judge."), tr("Name its models with --model."))
+    judging = judging_of(arguments, has_judge=has_judge, is_task=is_task)
+    format = judging.format if is_task else None
+    makers: dict[str, Callable[[Any], Candidate]] = {
+        "purpose": partial(purpose_candidate, home, format=format),
+        "model": partial(model_candidate, home, format=format),
+        "judge": partial(judge_candidate, home, judging=judging),
+    }
+    return [makers[option](name) for option, name in named]
 
 
 def _job(arguments: Namespace, home: Home, source: Source) -> Job:
-    candidates = [
-        (purpose_candidate if option == "purpose" else model_candidate)(home, name)
-        for option, name in arguments.candidates or [("purpose", None)]
-    ]
+    candidates = _candidates(arguments, home, source.task is not None)
     pace = Pace(arguments.concurrency or Pace.at_once, arguments.rate)
-    job = jobs.new_job(home, source, candidates, arguments.repeats or 1, pace)
+    job = jobs.new_job(
+        home, source, candidates, arguments.repeats or 1, pace, is_tuned=arguments.tuned
+    )
     if not (arguments.resume or arguments.retry_failed):
         return job
     entry = jobs.run_to_resume(

@@ -6,18 +6,22 @@ from pathlib import Path
 
 from covel_desktop.bench.metrics.comparison import Comparison
 from covel_desktop.bench.metrics.standing import Standing, standings
+from covel_desktop.bench.report import sections
 from covel_desktop.bench.report.comparing import comparison_sections
 from covel_desktop.bench.report.exports import export
 from covel_desktop.bench.report.summary import comparison_json, entry_json, run_json
+from covel_desktop.bench.report.verdicts import case_of
 from covel_desktop.bench.runs import store
 from covel_desktop.bench.runs.rescoring import with_facts_of
-from covel_desktop.cli.console import plain, say
+from covel_desktop.cli.console import plain, say, say_note
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.cli.run import read_source
 from covel_desktop.cli.sections import entry_line, show_run, show_section
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.notes import Note
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, tr
+from covel_desktop.structured.validators import Fault
 
 
 def run(arguments: Namespace) -> int:
@@ -73,11 +77,25 @@ def _rescore(arguments: Namespace) -> None:
     _show(arguments)
 
 
+def _classify(arguments: Namespace) -> None:
+    standing, names = standing_named(*arguments.side), [fault.value for fault in Fault]
+    if (name := arguments.fault.strip().lower()) not in names:
+        raise CovelError(tr("Name one of these: {choices}.", choices=listing(names)))
+    run, card = standing.run, standing.scorecard
+    rows = [] if card is None else card.success.failing.tolist()
+    if not (failed := [row for row in rows if run.facts.rows[case_of(run, row)] == arguments.row]):
+        raise CovelError(tr("No call of a task failed on row {row}.", row=arguments.row))
+    for call_id in run.records.ids[failed].tolist():
+        store.correct_fault(call_id, Fault(name))
+    arguments.run = run.entry.id
+    _confirm(arguments, tr("Corrected the class"))
+
+
 def _compare(arguments: Namespace) -> None:
-    base = _standing(*arguments.before)
-    challenger = _standing(*arguments.after)
+    base = standing_named(*arguments.before)
+    challenger = standing_named(*arguments.after)
     found, errors = {}, []
-    for name in challenger.run.snapshot.questions:
+    for name in challenger.run.snapshot.subjects:
         try:
             found[name] = Comparison(base, challenger, name)
         except CovelError as error:
@@ -87,13 +105,15 @@ def _compare(arguments: Namespace) -> None:
     if arguments.json:
         print_json({"questions": {name: comparison_json(one) for name, one in found.items()}})
         return
+    for warning in sections.warnings([base, challenger]):
+        say_note(Note(warning))
     for name, comparison in found.items():
-        say(plain(f"== {name} ==", "bold cyan"))
+        say(plain(f"== {challenger.run.snapshot.title_of(name)} ==", "bold cyan"))
         for section in comparison_sections(comparison):
             show_section(section)
 
 
-def _standing(run_id: int, name: str) -> Standing:
+def standing_named(run_id: int, name: str) -> Standing:
     everyone = standings(store.load(run_id))
     matches = [one for one in everyone if name in ("", one.candidate.name)]
     if len(matches) != 1:
@@ -110,4 +130,5 @@ _ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "export": _export,
     "rescore": _rescore,
     "compare": _compare,
+    "classify": _classify,
 }

@@ -1,12 +1,16 @@
 """A report's sections in a terminal. Plots are left to the window and the HTML page."""
 
+from collections.abc import Iterator
+
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from covel_desktop.bench.metrics.standing import standings
+from covel_desktop.bench.metrics.standing import Standing, standings
 from covel_desktop.bench.report import sections
+from covel_desktop.bench.report.failures import failure_list
 from covel_desktop.bench.report.parts import Bars, Grid, Section, Tiles
+from covel_desktop.bench.runs.snapshot import WHOLE_TASK
 from covel_desktop.bench.runs.store import STATUS_LABELS, Entry, Run
 from covel_desktop.cli.bars import bar_text
 from covel_desktop.cli.console import plain, say, say_note
@@ -14,7 +18,11 @@ from covel_desktop.contract.notes import Note
 from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.runs import local_time
 
-_BRIEF = ("accuracy", "error", "slices", "flips", "outcomes", "speed")
+_BRIEF = (
+    *("accuracy", "error", "slices", "flips", "outcomes", "speed"),
+    *("success", "faults", "checks", "fields", "refusals", "streaming"),
+)
+_MOST_FAILURES = 50
 _STYLES = {"accent": "cyan", "plain": "dim", "good": "green", "bad": "red"}
 
 
@@ -31,12 +39,13 @@ def show_run(run: Run, *, is_brief: bool) -> None:
         say_note(Note(warning))
     for remark in sections.remarks(run):
         say_note(Note(remark, is_warning=False))
+    subjects = [WHOLE_TASK] if run.snapshot.task and is_brief else run.snapshot.subjects
     for standing in everyone:
         name = standing.candidate.name
         chapters = {
             **{
-                f"{name} · {q}": sections.question_sections(standing, q)
-                for q in run.snapshot.questions
+                f"{name} · {run.snapshot.title_of(q)}": _subject_sections(standing, q)
+                for q in subjects
             },
             f"{name} ({listing([*standing.versions], 3)})".removesuffix(
                 " ()"
@@ -56,6 +65,12 @@ def show_run(run: Run, *, is_brief: bool) -> None:
     if len(everyone) > 1:
         say()
         show_section(sections.overview(everyone))
+
+
+def _subject_sections(standing: Standing, subject: str) -> Iterator[Section]:
+    yield from sections.question_sections(standing, subject)
+    if standing.run.snapshot.is_whole_task(subject):
+        yield from failure_list(standing, subject, _MOST_FAILURES)
 
 
 def show_section(section: Section) -> None:

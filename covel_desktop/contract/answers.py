@@ -6,6 +6,12 @@ from typing import Annotated, Any, Literal, TypeGuard
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from covel_desktop.contract.chat import Format, Judging
+
+JUDGE = "standInJudge"
+"""The member of `providerMetadata` that marks a chat model's answers."""
+SELF_REPORTED, DISCRETE = "self-reported", "discrete"
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(
@@ -65,6 +71,14 @@ class EvaluationResult(_Part):
                 return value
         return None
 
+    @property
+    def judging(self) -> Judging | None:
+        """Set if a chat model stood in for an evaluation model."""
+        match self.provider_metadata.get(JUDGE):
+            case {"format": format, "answers": answers} if format in list(Format):
+                return Judging(Format(format), answers == SELF_REPORTED)
+        return None
+
     def to_json(self) -> dict[str, Any]:
         dumped = json.dumps(self.model_dump(by_alias=True, exclude_none=True))
         # A provider's `1e999` parses as infinity, which JSON cannot say.
@@ -72,10 +86,19 @@ class EvaluationResult(_Part):
         return plain
 
 
+class ToolCall(_Part):
+    """A proposal. Nothing here ever runs one."""
+
+    name: str
+    arguments: str
+    """As the model wrote them."""
+
+
 class TextResult(_Part):
     provider: str
     model: str
     text: str
+    tool_calls: list[ToolCall] = []
     usage: Usage
     cut_short: bool
     first_token_seconds: float | None = None

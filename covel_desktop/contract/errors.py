@@ -48,11 +48,26 @@ class Outcome(StrEnum):
     """It was sent, and the app did not live to see the end."""
 
 
+class Layer(StrEnum):
+    """Where a call went wrong. A reply meets the last four in this order."""
+
+    CONFIGURATION = "configuration"
+    TRANSPORT = "transport"
+    PROVIDER = "provider"
+    COMPLETENESS = "completeness"
+    SYNTAX = "syntax"
+    SCHEMA = "schema"
+    DOMAIN = "domain"
+
+
 class CovelError(Exception):
     """A failure with its cause and the next step, both translated and free of keys.
 
     `place` points at the input at fault, so that a form can show the error beside it.
     """
+
+    layer: Layer | None = None
+    """Set where the code and the kind do not tell it."""
 
     def __init__(
         self,

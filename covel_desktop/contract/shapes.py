@@ -24,7 +24,12 @@ def whole(**bounds: Any) -> CoreSchema:
     def from_float(value: Any) -> Any:
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    return core.no_info_before_validator_function(from_float, core.int_schema(**bounds))
+    return before(from_float, core.int_schema(**bounds))
+
+
+def before(step: Callable[[Any], Any], shape: CoreSchema) -> CoreSchema:
+    """`step` converts a value before its shape is checked."""
+    return core.no_info_before_validator_function(step, shape)
 
 
 def one_of(*values: object) -> CoreSchema:

@@ -22,6 +22,7 @@ _FINDINGS = {
     "model_attributes_type": mark("This must be a group of named fields."),
     "greater_than": mark("This must be more than {gt}."),
     "greater_than_equal": mark("This must be at least {ge}."),
+    "less_than_equal": mark("This must be at most {le}."),
     "literal_error": mark("This must be one of: {expected}."),
 }
 _OTHER_FINDING = mark("This value is not allowed.")

@@ -10,6 +10,7 @@ from covel_desktop.contract.answers import (
     TextResult,
     Usage,
 )
+from covel_desktop.contract.chat import Format, Judging
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.gateway.call import Reply
 from covel_desktop.gateway.gateway import Gateway
@@ -26,9 +27,11 @@ __all__ = [
     "Endpoint",
     "EvaluationAdapter",
     "EvaluationResult",
+    "Format",
     "Gateway",
     "Home",
     "Hooks",
+    "Judging",
     "Limits",
     "ReceivedResponse",
     "Reply",

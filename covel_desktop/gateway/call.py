@@ -7,17 +7,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from covel_desktop.contract.errors import Code, CovelError, Kind, Outcome
+from covel_desktop.contract.errors import Code, CovelError, Kind, Layer, Outcome
 from covel_desktop.contract.notes import Note
+from covel_desktop.gateway.clock import Clock
 from covel_desktop.gateway.failures import ProviderFailure
 from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, ReceivedResponse, SentRequest
 from covel_desktop.gateway.limits import Limits
 from covel_desktop.i18n import sentences, tr
 
 Result = TypeVar("Result")
-KeepAlive = Callable[[], None]
-"""Called as streamed output arrives, which renews the time budget."""
-
 BeforeRetry = Callable[[ProviderFailure, float], Awaitable[None]]
 """Waits at least that many seconds, or raises the failure to give up."""
 
@@ -26,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Prepared(Generic[Result]):
-    send: Callable[[KeepAlive], Awaitable[tuple[Result, list[Note]]]]
+    send: Callable[[Clock], Awaitable[tuple[Result, list[Note]]]]
     sent: Callable[[], SentRequest] | None = None
     """None when nothing leaves this computer."""
     received: Callable[[Sequence[str] | None], ReceivedResponse | None] = lambda _: None
@@ -77,21 +75,19 @@ class Call(Generic[Result]):
         self._before_retry = before_retry
         self._limits = limits
         self._hooks = hooks
-        self._seconds = seconds
-        self._deadline = asyncio.timeout(seconds)
-        self._started = time.perf_counter()
+        self._clock = Clock(seconds, limits.longest_stream_seconds)
         self._attempts: list[Attempt] = []
         self._requests = 0
         self._failures: list[tuple[Attempt, CovelError]] = []
 
     async def run(self, chain: Sequence[Candidate[Result]]) -> Reply[Result]:
         try:
-            async with self._deadline:
+            async with self._clock.deadline:
                 return await self._follow(chain)
         except TimeoutError:
-            if not self._deadline.expired():
+            if not self._clock.has_run_out():
                 raise
-            raise self._final(out_of_time(self._seconds or 0)) from None
+            raise self._final(out_of_time(self._clock.seconds or 0)) from None
 
     async def _follow(self, chain: Sequence[Candidate[Result]]) -> Reply[Result]:
         condemned = []
@@ -124,7 +120,7 @@ class Call(Generic[Result]):
                     self._failures.append((self._attempts[-1], failure))
                     raise self._out_of_requests() from None
                 wait = self._limits.backoff(retry) if failure.wait is None else failure.wait
-                if wait > min(self._limits.longest_wait_seconds, self._seconds_left()):
+                if wait > min(self._limits.longest_wait_seconds, self._clock.seconds_left()):
                     _give_up_waiting(failure)
                     raise
                 await self._before_retry(failure, wait)
@@ -148,15 +144,17 @@ class Call(Generic[Result]):
             if sent := prepared.sent:
                 self._requests += 1
                 self._tell(lambda hooks: hooks.request_sent(attempt, sent()))
-            result, notes = await prepared.send(self._keep_alive)
+            result, notes = await prepared.send(self._clock)
             outcome, now = Outcome.COMPLETED, time.perf_counter()
-            return Reply(result, attempt, now - started, now - self._started, self._failures, notes)
+            return Reply(
+                result, attempt, now - started, now - self._clock.started, self._failures, notes
+            )
         except CovelError as error:
             outcome, failure = outcome_of(error), error
             raise
         except asyncio.CancelledError:
-            if self._deadline.expired():
-                failure = out_of_time(self._seconds or 0)
+            if self._clock.has_run_out():
+                failure = out_of_time(self._clock.seconds or 0)
             else:
                 outcome = Outcome.CANCELLED
             raise
@@ -173,16 +171,6 @@ class Call(Generic[Result]):
                 notify(hooks)
             except Exception:
                 _log.exception("A gateway hook failed")
-
-    def _keep_alive(self) -> None:
-        if self._seconds is not None and not self._deadline.expired():
-            left = self._limits.longest_stream_seconds - (time.perf_counter() - self._started)
-            seconds = max(min(self._seconds, left), self._seconds_left())
-            self._deadline.reschedule(asyncio.get_running_loop().time() + seconds)
-
-    def _seconds_left(self) -> float:
-        when = self._deadline.when()
-        return float("inf") if when is None else when - asyncio.get_running_loop().time()
 
     def _out_of_requests(self) -> CovelError:
         return CovelError(
@@ -228,4 +216,6 @@ def _give_up_waiting(failure: ProviderFailure) -> None:
 def outcome_of(error: CovelError) -> Outcome:
     if isinstance(error, ProviderFailure):
         return error.outcome
+    if error.layer is Layer.COMPLETENESS:
+        return Outcome.INCOMPLETE
     return Outcome.REFUSED if error.kind is Kind.REFUSED else Outcome.FAILED

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.answers import EvaluationResult, Usage, is_number
+from covel_desktop.contract.protocols import EVALUATION, TEXT
 from covel_desktop.home.generation import effective_capabilities
 from covel_desktop.home.models import Model
 from covel_desktop.home.presets import find_preset
@@ -23,6 +24,7 @@ class Prices:
     def __init__(self, home: Home, model: Model | None, purpose: str | None) -> None:
         self._is_free = model is None
         self._per_million = _prices(home, model, purpose) if model else {}
+        self._needed = {"inputPerMToken", *["outputPerMToken"] * bool(model and model.can(TEXT))}
         self._multiplier = (
             home.settings.models.multipliers.get(model.provider_id, 1) if model else 1
         )
@@ -36,7 +38,7 @@ class Prices:
         prices = self._per_million
         if self._is_free:
             return Cost(0, is_estimate=False)
-        if "inputPerMToken" not in prices or not usage.input_tokens:
+        if not self._needed <= prices.keys() or not usage.input_tokens:
             return None
         cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
         written = min(usage.cache_write_input_tokens or 0, usage.input_tokens - cached)
@@ -81,7 +83,7 @@ def _prices(home: Home, model: Model, purpose: str | None) -> dict[str, float]:
     is_official = preset is not None and origin(model.base_url) == origin(preset.base_url)
     listed = (
         {"inputPerMToken": preset.input_price}
-        if preset and is_official and preset.input_price
+        if preset and is_official and preset.input_price and model.can(EVALUATION)
         else {}
     )
     return listed | dict(own)

@@ -80,6 +80,10 @@ class Exchange:
     def provider(self) -> str:
         return self._model.provider
 
+    @property
+    def secrets(self) -> list[str]:
+        return [*self._home.keys.secrets, *filter(None, [self._key])]
+
     def sent(self) -> SentRequest:
         lean, hide = self._request, self._home.hide_secrets
         request = httpx.Request(lean.method, lean.url, headers=lean.headers, content=lean.content)

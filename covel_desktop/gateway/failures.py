@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from covel_desktop.adapters.wire import member, whole_number
-from covel_desktop.contract.errors import Code, CovelError, Kind, Outcome
+from covel_desktop.contract.errors import Code, CovelError, Kind, Layer, Outcome
 from covel_desktop.contract.validation import dotted
 from covel_desktop.gateway.hooks import REQUEST_ID_HEADERS
 from covel_desktop.gateway.limits import requested_wait
@@ -143,14 +143,20 @@ def broken_reply(provider: str) -> ProviderFailure:
     return failure
 
 
-def layer_of(error: CovelError) -> str:
-    """Where a call went wrong."""
+def layer_of(error: CovelError) -> Layer:
+    if error.layer:
+        return error.layer
     if error.kind in (Kind.CONFIG, Kind.MISSING_KEY):
-        return "configuration"
+        return Layer.CONFIGURATION
     if error.code is Code.SCHEMA_VALIDATION_FAILED:
-        return "syntax" if isinstance(error, ProviderFailure) else "schema"
+        return Layer.SYNTAX if isinstance(error, ProviderFailure) else Layer.SCHEMA
     is_transport = error.kind in (Kind.UNREACHABLE, Kind.TIMEOUT)
-    return "transport" if is_transport and "statusCode" not in error.details else "provider"
+    return Layer.TRANSPORT if is_transport and "statusCode" not in error.details else Layer.PROVIDER
+
+
+def is_content_filter(error: Any) -> bool:
+    """Of a provider's error object."""
+    return bool(_FILTER_CODE.search(f"{member(error, 'code')} {member(error, 'type')}"))
 
 
 def is_web_page(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from covel_desktop.adapters.registry import Adapter, standard_adapters
 from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.contract.answers import EvaluationResult, TextResult
+from covel_desktop.contract.chat import ChatRequest, Judging
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
 from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, TEXT
@@ -18,25 +19,33 @@ from covel_desktop.gateway.call import (
     BeforeRetry,
     Call,
     Candidate,
-    KeepAlive,
     Prepared,
     Reply,
     Result,
     just_wait,
 )
+from covel_desktop.gateway.clock import Clock
 from covel_desktop.gateway.hooks import Hooks
 from covel_desktop.gateway.limits import Limits, retries_disabled
-from covel_desktop.gateway.preparing import Connect, Prepare, prepare_evaluation, prepare_text
+from covel_desktop.gateway.preparing import (
+    Connect,
+    Prepare,
+    prepare_assignment,
+    prepare_evaluation,
+    prepare_text,
+)
+from covel_desktop.home.abilities import Abilities
 from covel_desktop.home.models import Model
 from covel_desktop.home.readiness import check_ready
 from covel_desktop.home.routing import (
     Hop,
-    find_model,
+    model_for,
     purpose_chain,
-    require_output,
 )
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
+from covel_desktop.structured.assignment import Assignment
+from covel_desktop.structured.judge import Judge
 
 if TYPE_CHECKING:
     import httpx
@@ -112,9 +121,39 @@ class Gateway:
             chain, prepare_evaluation(request), self._limits, timeout, hooks, before_retry
         )
 
-    async def series(self, model: Model | None) -> Series:
-        """For many calls to one model, or with None to the built-in one. It is checked once."""
+    async def judge(
+        self,
+        request: EvaluationRequest,
+        model: str,
+        judging: Judging,
+        *,
+        timeout: float | None = None,
+        hooks: Sequence[Hooks] = (),
+        before_retry: BeforeRetry = just_wait,
+    ) -> Reply[EvaluationResult]:
+        """Have exactly one chat model stand in for an evaluation model."""
+        chain = self._route(None, model, False, TEXT)
+        abilities = Abilities.of(self.home, chain[0].model, None)
+        judge = await asyncio.to_thread(
+            Judge, request.questions, judging, abilities.most_output_tokens
+        )
+        abilities.require(judge.request(""), chain[0].model.target)
+        prepare = prepare_assignment(judge, request.state)
+        return await self._call(chain, prepare, self._limits, timeout, hooks, before_retry)
+
+    async def series(
+        self,
+        model: Model | None,
+        assignment: Assignment | None = None,
+        seconds: float | None = None,
+    ) -> Series:
+        """For many calls to one model, or with None to the built-in one. It is checked once.
+
+        A chat model needs an assignment. Streamed output does not renew `seconds`.
+        """
         home, limits = self.home, self._limits
+        if seconds:
+            limits = replace(limits, seconds=seconds, longest_stream_seconds=seconds)
         if model is None:
             await asyncio.to_thread(self.builtin.folder.verify)
             return Series(partial(Call, limits, self.hooks, None), self._builtin_candidate)
@@ -122,7 +161,11 @@ class Gateway:
         with_preparing = _candidate(home, Hop(model))
 
         def candidate(request: EvaluationRequest) -> Candidate[EvaluationResult]:
-            prepare = prepare_evaluation(request, with_notes=False)
+            prepare = (
+                prepare_assignment(assignment, request.state)
+                if assignment
+                else prepare_evaluation(request, with_notes=False)
+            )
             return with_preparing(partial(prepare, self._adapters, model, connect))
 
         return Series(partial(Call, limits, self.hooks, limits.seconds), candidate)
@@ -137,12 +180,10 @@ class Gateway:
         timeout: float | None = None,
         max_tokens: int = 1024,
     ) -> Reply[TextResult]:
-        if model == BUILTIN_TARGET:
-            raise CovelError(
-                tr("{model} does not write text.", model=model), tr("Choose a text model.")
-            )
         chain = self._route(purpose, model, fallback, TEXT)
-        return await self._call(chain, prepare_text(prompt, max_tokens), self._limits, timeout)
+        return await self._call(
+            chain, prepare_text(ChatRequest(prompt, max_tokens)), self._limits, timeout
+        )
 
     async def call_once(
         self, model: Model, prepare: Prepare[Result], seconds: float
@@ -155,7 +196,7 @@ class Gateway:
         """Load the HTTP stack off the event loop. A call does it too, if nobody has."""
         async with self._opening:
             if self._transport is None:
-                await asyncio.to_thread(import_module, "covel_desktop.gateway.text_stream")
+                await asyncio.to_thread(import_module, "covel_desktop.gateway.streams.reading")
                 from covel_desktop.network.transport import open_transport
 
                 self._transport = await open_transport(lambda: self.home.config.proxy)
@@ -180,9 +221,7 @@ class Gateway:
             return purpose_chain(self.home, purpose, output)[: None if fallback else 1]
         if purpose is not None:
             raise CovelError(tr("Name a purpose or a model, not both."))
-        model = find_model(self.home, target)
-        require_output(model, output)
-        return [Hop(model)]
+        return [Hop(model_for(self.home, target, output))]
 
     async def _call(
         self,
@@ -216,7 +255,7 @@ class Gateway:
         return lambda model: partial(Exchange, transport, home, model, check_ready(home, model))
 
     def _builtin_candidate(self, request: EvaluationRequest) -> Candidate[EvaluationResult]:
-        async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
+        async def send(_: Clock) -> tuple[EvaluationResult, list[Note]]:
             result = await self.builtin.evaluate(request)
             return result, list(self.builtin.notes(request, result))
 

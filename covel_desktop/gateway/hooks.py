@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from covel_desktop.contract.errors import CovelError, Outcome
+from covel_desktop.contract.protocols import SIMULATED_HEADER
+from covel_desktop.contract.streams import Transcript
 
 REQUEST_ID_HEADERS = ("x-typesafe-request-id", "x-request-id")
 
@@ -33,7 +35,13 @@ class ReceivedResponse:
     status: int
     headers: Mapping[str, str]
     body: str
-    """As far as it arrived. Empty for a stream."""
+    """As far as it arrived. For a stream, what the model wrote."""
+    transcript: Transcript | None = None
+    """Only a stream has one."""
+
+    @property
+    def is_simulated(self) -> bool:
+        return SIMULATED_HEADER in self.headers
 
     @property
     def request_id(self) -> str:

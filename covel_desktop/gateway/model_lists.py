@@ -5,12 +5,12 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from covel_desktop.adapters.model_lists import MODEL_LISTS, Query
+from covel_desktop.adapters.registry import no_adapter
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.contract.protocols import TEXT
 from covel_desktop.gateway.call import out_of_time
 from covel_desktop.gateway.gateway import Gateway
-from covel_desktop.gateway.preparing import no_adapter
 from covel_desktop.home.guards import consent_to_origins
 from covel_desktop.home.keys_file import clean_key
 from covel_desktop.home.models import Model, Provider, Source

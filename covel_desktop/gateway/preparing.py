@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from covel_desktop.adapters.embeddings import decode_embedding, encode_embedding
 from covel_desktop.adapters.evaluation.base import EvaluationAdapter
-from covel_desktop.adapters.registry import Adapter
-from covel_desktop.adapters.text.base import TextAdapter
+from covel_desktop.adapters.registry import Adapter, no_adapter, text_adapter
 from covel_desktop.adapters.wire import Endpoint, WireRequest
 from covel_desktop.contract.answers import EvaluationResult, TextResult, Usage
+from covel_desktop.contract.chat import ChatRequest, Format
 from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.contract.notes import Note
 from covel_desktop.contract.questions import EvaluationRequest
-from covel_desktop.gateway.call import KeepAlive, Prepared, Result
+from covel_desktop.gateway.call import Prepared, Result
+from covel_desktop.gateway.clock import Clock
 from covel_desktop.home.models import Model
 from covel_desktop.i18n import sentences, tr
+from covel_desktop.structured.assignment import Assignment
 
 if TYPE_CHECKING:
     from covel_desktop.gateway.exchange import Exchange
@@ -36,7 +38,7 @@ def prepare_evaluation(
             raise no_adapter(model.protocol)
         exchange = connect(adapter.encode(endpoint, request))
 
-        async def send(_: KeepAlive) -> tuple[EvaluationResult, list[Note]]:
+        async def send(_: Clock) -> tuple[EvaluationResult, list[Note]]:
             try:
                 result = adapter.decode(endpoint, request, await exchange.read_object())
             except CovelError as error:
@@ -55,21 +57,41 @@ def prepare_evaluation(
     return prepare
 
 
-def prepare_text(prompt: str, max_tokens: int, enough: float = math.inf) -> Prepare[TextResult]:
+def prepare_text(request: ChatRequest, enough: float = math.inf) -> Prepare[TextResult]:
     def prepare(
         adapters: Mapping[str, Adapter], model: Model, connect: Connect
     ) -> Prepared[TextResult]:
-        from covel_desktop.gateway.text_stream import read_text
+        from covel_desktop.gateway.streams.reading import StreamReader
 
-        adapter = adapters.get(model.protocol)
-        if not isinstance(adapter, TextAdapter):
-            raise no_adapter(model.protocol)
-        exchange = connect(adapter.encode(_endpoint(model), prompt, max_tokens))
+        adapter = text_adapter(model.protocol, adapters)
+        exchange = connect(adapter.encode(_endpoint(model), request))
+        reader = StreamReader(exchange, adapter, model.model_id, enough)
 
-        async def send(keep_alive: KeepAlive) -> tuple[TextResult, list[Note]]:
-            return await read_text(exchange, adapter, model.model_id, keep_alive, enough), []
+        async def send(clock: Clock) -> tuple[TextResult, list[Note]]:
+            return await reader.read(clock), []
 
-        return Prepared(send, exchange.sent, exchange.received)
+        return Prepared(send, exchange.sent, reader.received)
+
+    return prepare
+
+
+def prepare_assignment(assignment: Assignment, state: Any) -> Prepare[EvaluationResult]:
+    def prepare(
+        adapters: Mapping[str, Adapter], model: Model, connect: Connect
+    ) -> Prepared[EvaluationResult]:
+        streamed = prepare_text(assignment.request(state))(adapters, model, connect)
+
+        async def send(clock: Clock) -> tuple[EvaluationResult, list[Note]]:
+            try:
+                reply, notes = await streamed.send(clock)
+            except CovelError as error:
+                if error.kind is Kind.BAD_REQUEST and assignment.format is not Format.PROMPT:
+                    other = tr("Not every server takes this output format; you can choose another.")
+                    error.advice = sentences(error.advice, other)
+                raise
+            return assignment.read(state, reply), notes
+
+        return Prepared(send, streamed.sent, streamed.received)
 
     return prepare
 
@@ -79,19 +101,12 @@ def prepare_embedding(text: str) -> Prepare[Embedding]:
         embedding_format = model.declared.get("embeddingFormat", "")
         exchange = connect(encode_embedding(_endpoint(model), text, embedding_format))
 
-        async def send(_: KeepAlive) -> tuple[Embedding, list[Note]]:
+        async def send(_: Clock) -> tuple[Embedding, list[Note]]:
             return decode_embedding(await exchange.read_object()), []
 
         return Prepared(send, exchange.sent, exchange.received)
 
     return prepare
-
-
-def no_adapter(protocol: str) -> CovelError:
-    return CovelError(
-        tr("This app does not speak the protocol {protocol}.", protocol=protocol),
-        tr("It can be called only from inside the game."),
-    )
 
 
 def _endpoint(model: Model) -> Endpoint:

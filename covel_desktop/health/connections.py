@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from covel_desktop.adapters.embeddings import EMBEDDING_PROTOCOLS
 from covel_desktop.contract.answers import Usage
+from covel_desktop.contract.chat import ChatRequest
 from covel_desktop.contract.errors import Code, CovelError, Kind
-from covel_desktop.contract.protocols import EVALUATION, PROTOCOLS, TEXT
+from covel_desktop.contract.protocols import EVALUATION, PROTOCOLS, SIMULATED_MODEL, TEXT
 from covel_desktop.contract.questions import parse_request
 from covel_desktop.gateway import Gateway
 from covel_desktop.gateway.preparing import prepare_embedding, prepare_evaluation, prepare_text
@@ -39,12 +40,17 @@ class Verdict:
     usage: Usage | None = None
     error: CovelError | None = None
     skipped: str = ""
+    version: str = ""
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.version == SIMULATED_MODEL
 
     @property
     def summary(self) -> str:
         if self.seconds is None:
             return self.error.message if self.error else self.skipped
-        parts = [tr("Connected")]
+        parts = [tr("Connected to the simulator") if self.is_simulated else tr("Connected")]
         if self.first_token_seconds is not None:
             parts.append(tr("first token in {ms:,.0f} ms", ms=1000 * self.first_token_seconds))
         parts.append(tr("{ms:,.0f} ms in all", ms=1000 * self.seconds))
@@ -114,12 +120,13 @@ async def _probe(gateway: Gateway, subject: Subject) -> Verdict:
     if kind == EVALUATION:
         request = parse_request({"state": "Connection test", "questions": _QUESTION})
         answered = await gateway.call_once(model, prepare_evaluation(request), TEST_SECONDS)
-        return Verdict(subject, answered.latency, usage=answered.result.usage)
+        result = answered.result
+        return Verdict(subject, answered.latency, usage=result.usage, version=result.model)
     if kind == "embedding":
         embedded = await gateway.call_once(model, prepare_embedding("hi"), TEST_SECONDS)
         return Verdict(subject, embedded.latency, usage=embedded.result[1])
     written = await gateway.call_once(
-        model, prepare_text("hi", _MAX_TOKENS, _ENOUGH_CHARACTERS), TEST_SECONDS
+        model, prepare_text(ChatRequest("hi", _MAX_TOKENS), _ENOUGH_CHARACTERS), TEST_SECONDS
     )
     if written.result.first_token_seconds is None:
         raise CovelError(
@@ -128,4 +135,5 @@ async def _probe(gateway: Gateway, subject: Subject) -> Verdict:
             code=Code.PROVIDER_ERROR,
             kind=Kind.UNKNOWN,
         )
-    return Verdict(subject, written.latency, written.result.first_token_seconds)
+    first_token = written.result.first_token_seconds
+    return Verdict(subject, written.latency, first_token, version=written.result.model)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.protocols import EVALUATION
+from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION, TEXT
 from covel_desktop.home.models import Model, Source
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE, Purpose
@@ -90,6 +90,15 @@ def find_model(home: Home, target: str) -> Model:
     return matches[0]
 
 
+def model_for(home: Home, target: str, output: str) -> Model:
+    """The target's model, if it gives this output."""
+    if target == BUILTIN_TARGET and output == TEXT:
+        raise _writes_no_text(target)
+    model = find_model(home, target)
+    require_output(model, output)
+    return model
+
+
 def require_output(model: Model, output: str) -> None:
     if model.can(output):
         return
@@ -101,9 +110,11 @@ def require_output(model: Model, output: str) -> None:
             ),
             tr("Choose a model that has an evaluation protocol, or the built-in model."),
         )
-    raise CovelError(
-        tr("{model} does not write text.", model=model.target), tr("Choose a text model.")
-    )
+    raise _writes_no_text(model.target)
+
+
+def _writes_no_text(target: str) -> CovelError:
+    return CovelError(tr("{model} does not write text.", model=target), tr("Choose a text model."))
 
 
 def _default_purpose(home: Home, output: str) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 
 from covel_desktop.adapters.wire import member
 from covel_desktop.builtin.folder import NotInstalled
@@ -28,15 +29,14 @@ async def ask(
 ) -> None:
     """Fills in `asking`. Only cancelling is raised, and a missing built-in model if asked alone."""
     home, recorder = gateway.home, _Recorder(asking, on_progress)
+    asking.judging = target.judging
+    call = (
+        partial(gateway.judge, request, target.model, target.judging)
+        if target.judging and target.model
+        else partial(gateway.ask, request, target.purpose, target.model, fallback=fallback)
+    )
     try:
-        reply = await gateway.ask(
-            request,
-            target.purpose,
-            target.model,
-            fallback=fallback,
-            hooks=[recorder],
-            before_retry=before_retry,
-        )
+        reply = await call(hooks=[recorder], before_retry=before_retry)
     except asyncio.CancelledError:
         asking.outcome = Outcome.CANCELLED
         raise
@@ -80,6 +80,8 @@ class _Recorder(Hooks):
         last = self._tries[-1]
         last.response = Message(f"HTTP {response.status}", dict(response.headers), response.body)
         last.request_id = response.request_id
+        if transcript := response.transcript:
+            last.steps, last.first_token_seconds = transcript.steps, transcript.first_text_seconds
 
     def attempt_ended(self, attempt: Attempt, end: AttemptEnd) -> None:
         last = self._tries[-1]

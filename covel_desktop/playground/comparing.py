@@ -10,7 +10,7 @@ from covel_desktop.contract.answers import Answer, BooleanAnswer, ScoreAnswer, v
 from covel_desktop.contract.jsontext import as_text, compact_json
 from covel_desktop.contract.questions import BooleanQuestion, EvaluationRequest, Question
 from covel_desktop.i18n import listing, shorten, tr
-from covel_desktop.playground.readings import TYPE_LABELS, answer_notes
+from covel_desktop.playground.readings import TYPE_LABELS, answer_notes, is_discrete
 from covel_desktop.playground.runs import Asking, Run, local_time
 
 _QUOTED_CHARACTERS = 60
@@ -24,6 +24,7 @@ class Series:
 
     label: str
     answers: Sequence[Answer]
+    is_discrete: bool = False
 
     @property
     def verdicts(self) -> Counter[str]:
@@ -31,6 +32,8 @@ class Series:
 
     def probabilities(self, key: str) -> list[float]:
         """Only those that were given."""
+        if self.is_discrete:
+            return []
         return [given[key] for given in map(_distribution, self.answers) if key in given]
 
 
@@ -111,9 +114,8 @@ def compare(name: str, question: Question, sides: list[Side]) -> Comparison:
     for side in sides:
         answer = side.asking.result.answers.get(name) if side.asking.result else None
         asked = side.earlier_run.request.questions.get(name) if side.earlier_run else question
-        series.append(
-            Series(side.short_label, [answer] if answer and _same_scale(asked, question) else [])
-        )
+        answers = [answer] if answer and _same_scale(asked, question) else []
+        series.append(Series(side.short_label, answers, is_discrete(side.asking.judging)))
     return Comparison(name, question, series, len(sides) == 2 and sides[0].earlier_run is not None)
 
 
@@ -128,7 +130,7 @@ def side_notes(name: str, sides: list[Side]) -> list[str]:
     return [
         tr("{place}: {text}", place=letter(position), text=note.text)
         for position, side in enumerate(sides)
-        if side.earlier_run is None and (reply := side.asking.reply)
+        if (reply := side.asking.reply) and (side.earlier_run is None or reply.result.judging)
         for note in answer_notes(name, reply)
     ]
 

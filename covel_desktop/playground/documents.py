@@ -27,6 +27,8 @@ _QUESTION_KEYS = ("type", "instructions", "criteria")
 
 def to_document(draft: Draft) -> Json:
     """Raises `DraftError` for what JSON cannot say. The contract is not yet checked."""
+    if draft.is_task:
+        return draft.outer
     questions: Json = {}
     for index, question in enumerate(draft.questions):
         if question.name in questions:
@@ -128,6 +130,11 @@ def _parsed(text: str) -> Any:
     return value
 
 
+def is_task(document: Any) -> bool:
+    """With questions it is a question set, whatever other keys it has."""
+    return isinstance(document, dict) and "task" in document and "questions" not in document
+
+
 def check_format(document: Any) -> None:
     given = document.get("format", FORMAT) if isinstance(document, dict) else FORMAT
     if type(given) is int and given > FORMAT:
@@ -142,6 +149,10 @@ def from_document(document: Any, earlier: Draft | None = None) -> Draft:
     Whatever says the same as in `earlier` stays as it was typed there, hidden rows included.
     """
     earlier = earlier or Draft()
+    if is_task(document):
+        check_format(document)
+        _check(document, ())
+        return Draft(outer=document)
     if not isinstance(document, dict) or not isinstance(document.get("questions"), dict):
         raise RequestError((), tr("A request is a JSON object with “state” and “questions”."))
     check_format(document)

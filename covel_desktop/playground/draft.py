@@ -75,6 +75,11 @@ class Draft:
     def name(self) -> str:
         return str(self.outer.get("name") or "")
 
+    @property
+    def is_task(self) -> bool:
+        """A structured task has no state or questions of its own, and lives on the bench."""
+        return "task" in self.outer and "questions" not in self.outer
+
     def with_question(self, index: int, question: QuestionDraft) -> "Draft":
         return replace(
             self, questions=(*self.questions[:index], question, *self.questions[index + 1 :])

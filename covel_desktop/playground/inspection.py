@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent
 
-from covel_desktop.contract.errors import Outcome
+from covel_desktop.contract.errors import Layer, Outcome
 from covel_desktop.contract.jsontext import JsonError, as_text, parse_json, pretty_json
 from covel_desktop.contract.protocols import describe_protocol
 from covel_desktop.i18n import mark, shorten, tr
@@ -21,6 +21,15 @@ OUTCOME_LABELS = {
     Outcome.FAILED: mark("Failed"),
     Outcome.CANCELLED: mark("Cancelled"),
     Outcome.UNKNOWN: mark("Unknown"),
+}
+LAYER_LABELS = {
+    Layer.CONFIGURATION: mark("Configuration"),
+    Layer.TRANSPORT: mark("Network"),
+    Layer.PROVIDER: mark("Provider"),
+    Layer.COMPLETENESS: mark("Unfinished reply"),
+    Layer.SYNTAX: mark("Unreadable reply"),
+    Layer.SCHEMA: mark("Invalid answer"),
+    Layer.DOMAIN: mark("Broken rule"),
 }
 
 
@@ -81,6 +90,7 @@ def summary_text(step: Step) -> str:
         tr("Asked"): asking.label,
         tr("Outcome"): step.summary,
         tr("Error"): failure.error.message if failure else "",
+        tr("Layer"): tr(LAYER_LABELS[failure.layer]) if failure and failure.layer else "",
     }
     if one:
         attempt = one.attempt
@@ -91,6 +101,7 @@ def summary_text(step: Step) -> str:
             tr("Protocol"): describe_protocol(attempt.protocol).label if attempt.protocol else "",
             tr("Started after"): duration(one.started) if attempt.number > 1 else "",
             tr("Waited before it"): duration(step.waited) if step.waited >= 0.001 else "",
+            tr("First token"): duration(one.first_token_seconds) if one.first_token_seconds else "",
             tr("Request ID"): one.request_id,
         }
     sections = []

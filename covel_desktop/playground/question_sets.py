@@ -1,7 +1,7 @@
 """Question-set files. A bare `{"state", "questions"}` is one too."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -12,15 +12,23 @@ from covel_desktop.contract.jsontext import parse_json, pretty_json
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
 from covel_desktop.i18n import current_language, listing, tr
 from covel_desktop.playground.desk import Origin, digest, digest_of
-from covel_desktop.playground.documents import FORMAT, check_format, from_document, to_document
+from covel_desktop.playground.documents import (
+    FORMAT,
+    check_format,
+    from_document,
+    is_task,
+    to_document,
+)
 from covel_desktop.playground.draft import Draft
 from covel_desktop.storage.atomic import write_atomically
 from covel_desktop.storage.failures import cannot_read, cannot_write
 from covel_desktop.storage.reading import decode_text, read_within_limit
+from covel_desktop.structured.tasks import Task
 
 Read = TypeVar("Read")
 
 LABELLED_EXAMPLE = "labelled-actions"
+TASK_EXAMPLE = "refund-review"
 
 _EXAMPLES = (
     "player-intent",
@@ -41,8 +49,17 @@ class Example:
 
 def examples() -> dict[str, Example]:
     """The bundled sets by file name, those in the user's language first."""
+    documents = _bundled(_EXAMPLES).items()
+    return {name: Example(from_document(one), parse_request(one)) for name, one in documents}
+
+
+def task_examples() -> dict[str, Draft]:
+    return {name: from_document(one) for name, one in _bundled([TASK_EXAMPLE]).items()}
+
+
+def _bundled(stems: Sequence[str]) -> dict[str, Any]:
     languages = sorted(("en", "zh"), key=lambda language: language != current_language()[:2])
-    names = [f"{name}.{language}" for language in languages for name in _EXAMPLES]
+    names = [f"{name}.{language}" for language in languages for name in stems]
     texts = {n: (RESOURCES / "examples" / f"{n}.json").read_text(encoding="utf-8") for n in names}
     documents = {name: parse_json(text) for name, text in texts.items()}
     for document in documents.values():
@@ -50,16 +67,14 @@ def examples() -> dict[str, Example]:
             document["cases"]["file"] = (
                 RESOURCES / "examples" / document["cases"]["file"]
             ).as_posix()
-    return {
-        name: Example(from_document(one), parse_request(one)) for name, one in documents.items()
-    }
+    return documents
 
 
 def set_path(name: str) -> Path:
     """A file's name, or `example:NAME`."""
     if not name.startswith("example:"):
         return Path(name)
-    if name.removeprefix("example:") not in (known := examples()):
+    if name.removeprefix("example:") not in (known := _bundled([*_EXAMPLES, TASK_EXAMPLE])):
         raise CovelError(
             tr("There is no such example."),
             tr("Name one of these: {choices}.", choices=listing([f"example:{n}" for n in known])),
@@ -68,21 +83,33 @@ def set_path(name: str) -> Path:
 
 
 def open_request(path: Path) -> EvaluationRequest:
-    return _open(path, parse_request)[0]
+    return _open(path, _request_of)[0]
 
 
-def open_set(path: Path) -> tuple[EvaluationRequest, dict[str, Any]]:
+def open_set(path: Path) -> tuple[EvaluationRequest, Task | None, dict[str, Any]]:
     """With the whole document. Its own state, which the bench does not use, may be missing."""
 
-    def understand(document: Any) -> tuple[EvaluationRequest, dict[str, Any]]:
+    def understand(document: Any) -> tuple[EvaluationRequest, Task | None, dict[str, Any]]:
+        if is_task(document):
+            return (task := Task.of(document["task"])).request, task, document
         request = document | {"state": ""} if isinstance(document, dict) else document
-        return parse_request(request), document
+        return parse_request(request), None, document
 
     return _open(path, understand)[0]
 
 
+def _request_of(document: Any) -> EvaluationRequest:
+    if is_task(document):
+        raise CovelError(task_notice(), tr("Use “run” for it."))
+    return parse_request(document)
+
+
+def task_notice() -> str:
+    return tr("This is a structured task, which runs on the test bench.")
+
+
 def read_request(file: BinaryIO, label: str) -> EvaluationRequest:
-    return _read(file, label, parse_request)[0]
+    return _read(file, label, _request_of)[0]
 
 
 def open_draft(path: Path) -> tuple[Draft, Origin]:

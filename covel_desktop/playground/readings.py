@@ -11,8 +11,10 @@ from covel_desktop.contract.answers import (
     ScoreAnswer,
     verdict,
 )
+from covel_desktop.contract.chat import FORMAT_LABELS, Judging
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.notes import Note
+from covel_desktop.contract.protocols import SIMULATED_MODEL
 from covel_desktop.contract.questions import (
     BooleanQuestion,
     EvaluationRequest,
@@ -51,6 +53,8 @@ class Reading:
     """Options from likeliest down, or levels from 0. Empty for a boolean."""
     confidence: float | None
     notes: list[Note]
+    is_discrete: bool = False
+    """Its yes is given as 1, which is no probability."""
 
 
 def percent(probability: float) -> str:
@@ -86,6 +90,25 @@ def confidence_text(confidence: float) -> str:
     return tr("Provider's confidence: {value:g} (not a probability)", value=round(confidence, 3))
 
 
+def simulated_text() -> str:
+    return tr("These answers are simulated. No model gave them.")
+
+
+def judge_text(judging: Judging) -> str:
+    return sentences(
+        tr("A chat model is standing in, which the game cannot do."),
+        tr("Its probabilities are self-reported: it wrote them as text.")
+        if judging.states_probabilities
+        else tr("It names answers, and gives no probabilities."),
+    )
+
+
+def standing_notes(result: EvaluationResult) -> list[Note]:
+    """If it was not an evaluation model that answered."""
+    simulated = [Note(simulated_text())] * (result.model == SIMULATED_MODEL)
+    return simulated + ([Note(judge_text(result.judging))] if result.judging else [])
+
+
 def call_facts(reply: Reply[EvaluationResult]) -> list[str]:
     attempt, usage = reply.attempt, reply.result.usage
     facts = [reply.result.provider]
@@ -116,7 +139,10 @@ def call_facts(reply: Reply[EvaluationResult]) -> list[str]:
 
 
 def call_notes(reply: Reply[EvaluationResult]) -> list[Note]:
-    notes = [note for note in reply.notes if note.question is None]
+    notes = standing_notes(reply.result) + [note for note in reply.notes if note.question is None]
+    if judging := reply.result.judging:
+        output = tr("Output format: {format}.", format=tr(FORMAT_LABELS[judging.format]))
+        notes.append(Note(output, is_warning=False))
     if not reply.attempt.is_fallback:
         return notes
     lead = tr("The fallback “{purpose}” answered.", purpose=reply.attempt.purpose)
@@ -138,10 +164,18 @@ def read_answer(name: str, request: EvaluationRequest, reply: Reply[EvaluationRe
         bars,
         reply.result.confidence(name),
         answer_notes(name, reply),
+        is_discrete(reply.result.judging),
     )
 
 
+def is_discrete(judging: Judging | None) -> bool:
+    return judging is not None and not judging.states_probabilities
+
+
 def answer_notes(name: str, reply: Reply[EvaluationResult]) -> list[Note]:
+    if reply.result.judging:
+        marked = Note(tr("Self-reported probabilities."), name, is_warning=False)
+        return [] if is_discrete(reply.result.judging) else [marked]
     given = [note for note in reply.notes if note.question == name]
     return [*_oddities(name, reply.result.answers[name]), *given]
 

@@ -6,11 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from covel_desktop.contract.answers import EvaluationResult
-from covel_desktop.contract.errors import CovelError, Kind, Outcome
+from covel_desktop.contract.chat import Judging
+from covel_desktop.contract.errors import CovelError, Kind, Layer, Outcome
 from covel_desktop.contract.notes import Note
 from covel_desktop.contract.questions import EvaluationRequest, parse_request
+from covel_desktop.contract.streams import Step
 from covel_desktop.gateway import Attempt, Reply
 from covel_desktop.gateway.costs import Cost
+from covel_desktop.gateway.failures import layer_of
 
 
 @dataclass
@@ -28,10 +31,12 @@ class Failure:
     advice: str
     kind: Kind
     provider: str = ""
+    layer: Layer | None = None
 
     @staticmethod
     def of(error: CovelError) -> "Failure":
-        return Failure(error.cause, error.advice, error.kind, error.details.get("provider", ""))
+        provider = error.details.get("provider", "")
+        return Failure(error.cause, error.advice, error.kind, provider, layer_of(error))
 
     @property
     def error(self) -> CovelError:
@@ -49,6 +54,9 @@ class Try:
     request: Message | None = None
     response: Message | None = None
     request_id: str = ""
+    first_token_seconds: float | None = None
+    steps: list[Step] = field(default_factory=list)
+    """Of its stream, if it had one."""
 
 
 @dataclass
@@ -64,6 +72,7 @@ class Asking:
     failure: Failure | None = None
     notes: list[Note] = field(default_factory=list)
     cost: Cost | None = None
+    judging: Judging | None = None
 
     @property
     def reply(self) -> Reply[EvaluationResult] | None:

@@ -13,6 +13,7 @@ from covel_desktop.gateway.spending import CapReached, Caps, Spending
 from covel_desktop.i18n import tr
 from covel_desktop.playground.asking import ask
 from covel_desktop.playground.comparing import Comparison, Series
+from covel_desktop.playground.readings import is_discrete
 from covel_desktop.playground.runs import Asking, Failure
 from covel_desktop.playground.targets import Target
 
@@ -88,6 +89,7 @@ class Probe:
                     for was, one in self.done
                     if one.result and was == is_shuffled
                 ],
+                is_discrete(self.target.judging),
             )
             for label, is_shuffled in groups
         ]

@@ -70,6 +70,12 @@ _MIGRATIONS = [
         response TEXT NOT NULL
     )
     """,
+    """
+    ALTER TABLE bench_calls ADD COLUMN first_token REAL;
+    ALTER TABLE bench_calls ADD COLUMN findings TEXT;
+    ALTER TABLE bench_calls ADD COLUMN corrected_fault TEXT;
+    ALTER TABLE bench_calls ADD COLUMN trace BLOB
+    """,
 ]
 
 

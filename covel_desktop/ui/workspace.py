@@ -61,6 +61,7 @@ class Workspace(QObject):
     provider_requested = Signal(str)
     playground_requested = Signal(str)
     """With the key of the target to select."""
+    bench_requested = Signal(str)
     purpose_requested = Signal(str)
     screens: QWidget
     """What holds the pages."""

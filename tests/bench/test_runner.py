@@ -13,11 +13,13 @@ from covel_desktop.bench.metrics.standing import standings
 from covel_desktop.bench.metrics.thresholds import halves
 from covel_desktop.bench.report import deciding, sections
 from covel_desktop.bench.report.comparing import comparison_sections
-from covel_desktop.bench.report.details import CallDetails, verdict_of
+from covel_desktop.bench.report.details import CallDetails
 from covel_desktop.bench.report.parts import Bars, Grid, Plot, Tiles
+from covel_desktop.bench.report.verdicts import verdict_of
 from covel_desktop.bench.runs import jobs
+from covel_desktop.bench.runs.candidates import model_candidate, purpose_candidate
 from covel_desktop.bench.runs.runner import Runner
-from covel_desktop.bench.runs.snapshot import Pace, model_candidate, purpose_candidate
+from covel_desktop.bench.runs.snapshot import Pace
 from covel_desktop.bench.runs.store import Status
 from covel_desktop.cli.run import read_source
 from covel_desktop.contract.errors import CovelError, Outcome

@@ -8,8 +8,9 @@ import numpy as np
 
 from covel_desktop.bench.cases.facts import Facts
 from covel_desktop.bench.metrics.answers import Answers
+from covel_desktop.bench.runs.candidates import Candidate
 from covel_desktop.bench.runs.records import COMPLETED, Packing, Record, Records
-from covel_desktop.bench.runs.snapshot import Candidate, Pace, Snapshot
+from covel_desktop.bench.runs.snapshot import Pace, Snapshot
 from covel_desktop.bench.runs.store import Entry, Run, Status
 from tests.support.homes import KEY, ONE_QUESTION, TYPESAFE, table, write_home
 from tests.support.servers import Response, simulated

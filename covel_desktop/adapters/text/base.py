@@ -1,42 +1,68 @@
 """What a text adapter must do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Iterator
 from typing import Any
 
-from covel_desktop.adapters.wire import Endpoint, WireRequest
+from covel_desktop.adapters.text.events import Counted, Event
+from covel_desktop.adapters.wire import Endpoint, WireRequest, whole_number
+from covel_desktop.contract.answers import Usage
+from covel_desktop.contract.chat import ChatRequest
+from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.protocols import Protocol
+from covel_desktop.i18n import listing, tr
 
-
-class Finish(Enum):
-    WHOLE = auto()
-    CUT_SHORT = auto()
-    REFUSED = auto()
-
-
-@dataclass(frozen=True)
-class TextEvent:
-    """What one event of a stream adds. Unknown events add nothing."""
-
-    text: str = ""
-    is_reasoning: bool = False
-    """Whether it carries some of the model's thinking."""
-    model: str = ""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    finish: Finish | None = None
-    error: Any = None
-    """The provider's error object."""
+_LARGEST_COUNT = 2**50
 
 
 class TextAdapter(ABC):
-    @abstractmethod
-    def encode(self, endpoint: Endpoint, prompt: str, max_tokens: int) -> WireRequest: ...
+    last_words = ""
+    """The data, not JSON, of the event that ends a stream."""
 
     @abstractmethod
-    def decode(self, event: Any) -> TextEvent:
-        """Read the JSON of one server-sent event."""
+    def encode(self, endpoint: Endpoint, request: ChatRequest) -> WireRequest:
+        """Raise `CovelError` for a request that this protocol cannot carry."""
+
+    @abstractmethod
+    def decode(self, event: dict[str, Any]) -> Iterator[Event]:
+        """Read the JSON of one server-sent event. Output comes before the `Stop` that it has."""
+
+    def number(self, event: dict[str, Any]) -> int | None:
+        """Its place in the stream, if the protocol numbers events."""
+        return None
 
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def members(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def count(*values: Any) -> int:
+    return min(sum(whole_number(value) or 0 for value in values), _LARGEST_COUNT)
+
+
+def counted(read: int, written: int, cached: int, cache_written: int = 0) -> Counted:
+    return Counted(
+        Usage(
+            input_tokens=read,
+            output_tokens=written,
+            cached_input_tokens=cached or None,
+            cache_write_input_tokens=cache_written or None,
+        )
+    )
+
+
+def given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def no_such_reasoning(
+    protocol: Protocol, efforts: tuple[str, ...], budgets: str = ""
+) -> CovelError:
+    return CovelError(
+        tr("{protocol} cannot carry this reasoning setting.", protocol=protocol.label),
+        tr("Name one of these: {choices}.", choices=listing([*filter(None, [*efforts, budgets])])),
+    )

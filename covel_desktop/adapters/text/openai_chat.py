@@ -1,36 +1,102 @@
 """OpenAI Chat Completions, which most compatible servers speak."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
-from covel_desktop.adapters.text.base import Finish, TextAdapter, TextEvent, string
+from covel_desktop.adapters.text import events
+from covel_desktop.adapters.text.base import (
+    TextAdapter,
+    count,
+    counted,
+    given,
+    members,
+    no_such_reasoning,
+    string,
+)
+from covel_desktop.adapters.text.events import Event, Finish
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number
+from covel_desktop.contract.chat import EFFORTS, ChatRequest, Schema, is_closed
+from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.protocols import OPENAI_CHAT
 
-# DeepSeek and most compatible servers use the first; OpenRouter and Ollama the second.
-_REASONING = ("reasoning_content", "reasoning")
-_FINISHES = {"": None, "length": Finish.CUT_SHORT, "content_filter": Finish.REFUSED}
+_FINISHES = {"length": Finish.CUT_SHORT, "content_filter": Finish.REFUSED}
+# OpenRouter's and DeepSeek's. Compatible servers have many other words for a normal end.
+_GIVING_UP = ("error", "insufficient_system_resource")
+
+
+def named_schema(schema: Schema) -> dict[str, Any]:
+    return {"name": "reply", "schema": schema, "strict": is_closed(schema)}
 
 
 class OpenAIChat(TextAdapter):
-    def encode(self, endpoint: Endpoint, prompt: str, max_tokens: int) -> WireRequest:
+    last_words = "[DONE]"
+
+    def encode(self, endpoint: Endpoint, request: ChatRequest) -> WireRequest:
+        if isinstance(request.reasoning, int):
+            raise no_such_reasoning(OPENAI_CHAT, EFFORTS)
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        output: dict[str, Any] = {"type": "json_object"} if request.json_mode else {}
+        if request.schema is not None:
+            output = {"type": "json_schema", "json_schema": named_schema(request.schema)}
         body = {
             "model": endpoint.model,
-            "messages": [{"role": "user", "content": prompt}],
+            "messages": [*system, {"role": "user", "content": request.prompt}],
             "stream": True,
             "stream_options": {"include_usage": True},
-            "max_completion_tokens": max_tokens,
+            "max_completion_tokens": request.max_tokens,
         }
-        return WireRequest(OPENAI_CHAT.url(endpoint.base_url, endpoint.model), body)
+        optional = {
+            "response_format": output,
+            "tools": [
+                {
+                    "type": "function",
+                    "function": asdict(tool) | {"strict": is_closed(tool.parameters)},
+                }
+                for tool in request.tools
+            ],
+            "reasoning_effort": request.reasoning,
+            "temperature": request.temperature,
+        }
+        return WireRequest(
+            OPENAI_CHAT.url(endpoint.base_url, endpoint.model), body | given(optional)
+        )
 
-    def decode(self, event: Any) -> TextEvent:
+    def decode(self, event: dict[str, Any]) -> Iterator[Event]:
+        if error := event.get("error"):
+            yield events.Error(error)
+            return
+        if "choices" not in event and "usage" not in event:
+            yield events.Unknown()
+            return
+        yield events.Version(string(event.get("model")))
         choice = member(event, "choices", 0)
-        finish = _FINISHES.get(string(member(choice, "finish_reason")), Finish.WHOLE)
-        return TextEvent(
-            text=string(member(choice, "delta", "content")),
-            is_reasoning=any(string(member(choice, "delta", name)) for name in _REASONING),
-            model=string(member(event, "model")),
-            input_tokens=whole_number(member(event, "usage", "prompt_tokens")),
-            output_tokens=whole_number(member(event, "usage", "completion_tokens")),
-            finish=Finish.REFUSED if member(choice, "delta", "refusal") else finish,
-            error=member(event, "error"),
+        if isinstance(delta := member(choice, "delta"), dict):
+            yield from _output(delta)
+        if isinstance(usage := event.get("usage"), dict):
+            yield counted(
+                count(usage.get("prompt_tokens")),
+                count(usage.get("completion_tokens")),
+                count(member(usage, "prompt_tokens_details", "cached_tokens")),
+            )
+        if (reason := string(member(choice, "finish_reason"))) in _GIVING_UP:
+            yield events.Error({"message": reason})
+        elif reason:
+            yield events.Stop(_FINISHES.get(reason, Finish.WHOLE))
+
+
+def _output(delta: dict[str, Any]) -> Iterator[Event]:
+    # DeepSeek and most compatible servers use the first; OpenRouter and Ollama the second.
+    if thought := string(delta.get("reasoning_content") or delta.get("reasoning")):
+        yield events.Reasoning(thought)
+    if text := string(delta.get("content")):
+        yield events.Text(text)
+    if refusal := string(delta.get("refusal")):
+        yield events.Refusal(refusal)
+    for call in members(delta.get("tool_calls")):
+        arguments = member(call, "function", "arguments")
+        yield events.ToolPiece(
+            whole_number(member(call, "index")),
+            string(member(call, "function", "name")),
+            "" if arguments is None else as_text(arguments),
         )

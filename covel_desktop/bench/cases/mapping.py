@@ -1,7 +1,7 @@
 """Which column holds what: the `cases` of a question set, and its meaning for one table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_core import ValidationError
@@ -14,6 +14,7 @@ from covel_desktop.contract.questions import RequestError
 from covel_desktop.contract.shapes import FILLED, fields, list_of, map_of, validator
 from covel_desktop.contract.validation import findings
 from covel_desktop.i18n import listing, mark, shorten, tr
+from covel_desktop.structured.tasks import Task
 
 ROLES = {
     "kind": mark("Kind"),
@@ -95,6 +96,15 @@ class CaseMapping:
     def hints(self, questions: Iterable[str]) -> Hints:
         others = (*(self.labels.get(name, name) for name in questions), *self.slices)
         return Hints(self.state, others, self.encoding, self.sheet)
+
+
+def with_state_for(outer: dict[str, Any], task: Task) -> dict[str, Any]:
+    """Until a task has a file of cases, their state is the columns that it names."""
+    mapping = CaseMapping.of(outer)
+    if mapping.file or not (columns := task.columns):
+        return outer
+    mapping = replace(mapping, state=tuple(columns), is_object=True)
+    return outer | {"cases": mapping.to_json(outer.get("cases"))}
 
 
 @dataclass(frozen=True)

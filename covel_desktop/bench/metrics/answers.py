@@ -8,8 +8,10 @@ import numpy as np
 from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.cases.labels import labels_of
 from covel_desktop.bench.metrics import statistics
+from covel_desktop.bench.metrics.scorecard import Scorecard
 from covel_desktop.bench.metrics.statistics import DECIMALS, Bin, Curve, Interval, mean
 from covel_desktop.bench.runs.records import Flags, Floats, Packing
+from covel_desktop.bench.runs.snapshot import WHOLE_TASK
 from covel_desktop.bench.runs.store import Run
 from covel_desktop.contract.questions import Question
 
@@ -34,12 +36,17 @@ class Answers:
     def of(run: Run, name: str, rows: Ints) -> "Answers":
         """`rows` are completed calls."""
         questions = run.snapshot.request.questions
-        numbers = run.records.answers[rows, Packing(questions).places[name]]
-        cases = run.snapshot.parts_of(run.records.slots[rows])[1]
+        place = Packing(questions).places[name]
+        if run.snapshot.task:
+            rows = rows[~np.isnan(run.records.answers[rows, place.start])]
+        numbers = run.records.answers[rows, place]
+        candidates, cases, _ = run.snapshot.parts_of(run.records.slots[rows])
         labels, values, each = run.facts.labels[name][cases], numbers[:, 0], np.arange(len(rows))
         if questions[name].type == "boolean":
             predicted = (values >= 0.5).astype(np.int64)
             confidence = np.where(predicted, values, np.round(1 - values, DECIMALS))
+            is_discrete = np.array([one.is_discrete for one in run.snapshot.candidates])
+            confidence[is_discrete[candidates]] = np.nan
             errors = (values - labels) ** 2
         else:
             given = numbers[:, 1:]
@@ -49,6 +56,14 @@ class Answers:
                 np.einsum("ij,ij->i", given, given) - 2 * given[each, labels] + 1, 0
             )
         return Answers(questions[name], rows, cases, labels, predicted, values, confidence, errors)
+
+    @staticmethod
+    def of_task(card: Scorecard) -> "Answers":
+        """Success from end to end, as a yes/no question whose label is always yes."""
+        question, said = card.run.snapshot.subjects[WHOLE_TASK], card.is_success.astype(np.int64)
+        labels, nothing = np.ones_like(said), np.full(len(said), np.nan)
+        values = said.astype(float)
+        return Answers(question, card.rows, card.cases, labels, said, values, nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,8 +129,8 @@ class Answers:
 
     @cached_property
     def yes_curve(self) -> Curve | None:
-        is_boolean = self.question.type == "boolean"
-        return Curve.of(self.values, self.labels == 1) if is_boolean else None
+        is_ranked = self.question.type == "boolean" and len(self.with_probabilities) == len(self)
+        return Curve.of(self.values, self.labels == 1) if is_ranked else None
 
     @cached_property
     def confidence_curve(self) -> Curve:

@@ -148,6 +148,9 @@ def high_risk_section(standing: Standing, question: str) -> Section:
         wrong=wrong,
         missing=len(missing),
     )
+    if run.snapshot.is_whole_task(question):
+        missing = missing[:0]
+        reading = tr("Of {count:,} calls on them, {wrong:,} failed.", count=len(risky), wrong=wrong)
 
     def bar(label: str, answers: Answers, more: Ints) -> Bar:
         subset = Subset(label, lambda: np.concatenate([more, wrong_first(answers)]))

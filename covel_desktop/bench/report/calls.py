@@ -56,7 +56,7 @@ def outcomes_section(standing: Standing) -> Section:
 
 
 def speed_section(standing: Standing) -> Section:
-    rows, title = standing.completed, tr("Speed and cost")
+    rows, title = standing.replied, tr("Speed and cost")
     seconds = standing.run.records.seconds[rows]
     median, slow = standing.latency(50) or 0, standing.latency(95) or 0
     places = np.searchsorted(_LATENCY_EDGES, seconds)
@@ -96,11 +96,14 @@ def speed_section(standing: Standing) -> Section:
         ),
     ]
     reading = tr(
-        "Half of the answers came within {median}, and 95% within {slow}. "
-        "A success is a call that got every labelled question right.",
+        "Half of the answers came within {median}, and 95% within {slow}.",
         median=duration(median),
         slow=duration(slow),
     )
+    if not standing.scorecard:
+        reading = sentences(
+            reading, tr("A success is a call that got every labelled question right.")
+        )
     found = (one.tolist() for one in np.unique(places, return_counts=True))
     return Section(
         "speed", title, reading, [Tiles(tiles), Bars(tr("Time to answer"), [*map(bar, *found)])]

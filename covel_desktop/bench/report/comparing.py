@@ -56,6 +56,12 @@ def comparison_sections(comparison: Comparison) -> Iterator[Section]:
         yield Section("slices", title, reading, [_change_bars(comparison, title, shown)])
 
 
+def fairness_text(*, is_tuned: bool) -> str:
+    if is_tuned:
+        return tr("A tuned comparison: the prompts or budgets differ, as well as the models.")
+    return tr("A fixed comparison: the same prompt, schema and budget for every model.")
+
+
 def sliced(comparison: Comparison) -> dict[str, Pairs]:
     """Worst first. Of a column with very many values, only the largest slices."""
     pairs, found = comparison.answered, {}
@@ -121,8 +127,8 @@ def _verdict_section(comparison: Comparison) -> Section:
         why = tr("That includes zero, so the difference may be chance.")
     else:
         why = tr("That is more than chance explains.")
-    left_out = int((new.run.facts.labels[comparison.question] >= 0).sum()) - len(pairs)
-    asked = [one.run.snapshot.questions[comparison.question] for one in (base, new)]
+    left_out = int((new.run.labels(comparison.question) >= 0).sum()) - len(pairs)
+    asked = [one.run.snapshot.questions.get(comparison.question) for one in (base, new)]
     reading = sentences(
         _counts_text(pairs),
         tr(
@@ -138,8 +144,9 @@ def _verdict_section(comparison: Comparison) -> Section:
         if left_out
         else "",
         tr("The question's wording differs between them.")
-        if str(asked[0]) != str(asked[1])
+        if str(asked[0]) != str(asked[1]) and not new.scorecard
         else "",
+        fairness_text(is_tuned=comparison.is_tuned) if new.scorecard else "",
     )
     everything = _changed_first(comparison, tr("Cases that both answered"), pairs)
 
@@ -159,6 +166,7 @@ def _verdict_section(comparison: Comparison) -> Section:
             _subset(comparison, tr("Regressed"), pairs.regressed),
         ),
     ]
-    title = tr("Change in accuracy")
+    is_whole = new.run.snapshot.is_whole_task(comparison.question)
+    title = tr("Change in success") if is_whole else tr("Change in accuracy")
     parts: list[Part] = [Tiles(tiles), _change_bars(comparison, title, {title: pairs})]
     return Section("verdict", tr(_VERDICTS[verdict]), reading, parts, verdict is Verdict.WORSE)

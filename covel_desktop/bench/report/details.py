@@ -5,57 +5,22 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from covel_desktop.adapters.registry import evaluation_adapter
-from covel_desktop.adapters.wire import Endpoint
-from covel_desktop.bench.cases.labels import KINDS, labels_of
-from covel_desktop.bench.metrics.answers import Answers
+from covel_desktop.bench.cases.labels import KINDS
+from covel_desktop.bench.report.verdicts import case_of, why_it_failed
 from covel_desktop.bench.runs import store
-from covel_desktop.bench.runs.records import COMPLETED, OUTCOMES, Packing, Record
+from covel_desktop.bench.runs.candidates import Candidate
+from covel_desktop.bench.runs.chats import unpack_steps
+from covel_desktop.bench.runs.records import COMPLETED, Packing, Record
 from covel_desktop.bench.runs.store import Run
 from covel_desktop.contract.address import parse_url
 from covel_desktop.contract.errors import Outcome
 from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.contract.streams import Step
 from covel_desktop.gateway.costs import Cost
-from covel_desktop.i18n import mark, tr
-from covel_desktop.playground.inspection import OUTCOME_LABELS
-from covel_desktop.playground.readings import cost_text, duration, percent
+from covel_desktop.i18n import tr
+from covel_desktop.playground.inspection import LAYER_LABELS, OUTCOME_LABELS
+from covel_desktop.playground.readings import cost_text, duration
 from covel_desktop.playground.runs import Message, local_time
-
-_LAYERS = {
-    "configuration": mark("Configuration"),
-    "transport": mark("Network"),
-    "provider": mark("Provider"),
-    "syntax": mark("Unreadable reply"),
-    "schema": mark("Invalid answer"),
-}
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """One question's, for one call."""
-
-    label: str
-    answer: str
-    confidence: str
-    is_right: bool | None
-
-
-def case_of(run: Run, row: int) -> int:
-    return int(run.snapshot.parts_of(run.records.slots[row])[1])
-
-
-def verdict_of(run: Run, row: int, question: str) -> Verdict:
-    asked = run.snapshot.request.questions[question]
-    titles, label = labels_of(asked).titles, run.facts.labels[question][case_of(run, row)]
-    label_text = titles[label] if label >= 0 else ""
-    if (outcome := run.records.outcomes[row]) != COMPLETED:
-        return Verdict(label_text, f"({tr(OUTCOME_LABELS[OUTCOMES[outcome]])})", "", None)
-    one = Answers.of(run, question, np.array([row]))
-    answer = titles[one.predicted[0]] + f" ({one.values[0]:.2f})" * (asked.type == "score")
-    confidence = "" if math.isnan(one.confidence[0]) else percent(one.confidence[0])
-    return Verdict(label_text, answer, confidence, bool(one.is_right[0]) if label >= 0 else None)
 
 
 def answers_json(run: Run, row: int) -> dict[str, Any] | None:
@@ -66,6 +31,8 @@ def answers_json(run: Run, row: int) -> dict[str, Any] | None:
     for name, place in Packing(questions).places.items():
         question = questions[name]
         value, *given = run.records.answers[row, place].tolist()
+        if math.isnan(value):
+            continue
         answer: dict[str, Any] = {"type": question.type}
         if question.type == "boolean":
             answer["probability"] = value
@@ -94,19 +61,29 @@ class CallDetails:
         return CallDetails(run, row, state, list(store.full_records(ids)))
 
     @property
+    def candidate(self) -> Candidate:
+        place: int = self.run.snapshot.parts_of(self.attempts[-1].slot)[0]
+        return self.run.snapshot.candidates[place]
+
+    @property
+    def steps(self) -> list[Step]:
+        return unpack_steps(self.attempts[-1].trace)
+
+    @property
+    def why_it_failed(self) -> str:
+        is_task = self.run.snapshot.task is not None
+        return why_it_failed(self.run, self.row, self.attempts[-1]) if is_task else ""
+
+    @property
     def request(self) -> Message:
         """Built again from the snapshot, by the adapter that sent it."""
-        snapshot = self.run.snapshot
-        candidate = snapshot.candidates[snapshot.parts_of(self.attempts[-1].slot)[0]]
+        snapshot, candidate = self.run.snapshot, self.candidate
         if candidate.is_builtin:
             asked = {"state": self.state, "questions": snapshot.questions}
             return Message(tr("Nothing was sent."), {}, compact_json(asked))
         is_known = parse_url(candidate.address) is not None and "${" not in candidate.address
         address = candidate.address if is_known else "http://localhost"
-        wire = evaluation_adapter(candidate.protocol).encode(
-            Endpoint(candidate.provider, address, candidate.model),
-            snapshot.request.model_copy(update={"state": self.state}),
-        )
+        wire = snapshot.wire(candidate, address, self.state)
         url = wire.url if is_known else wire.url.replace(address, candidate.address.rstrip("/"))
         return Message(f"POST {url}", dict(wire.headers), compact_json(wire.body))
 
@@ -143,6 +120,7 @@ def _attempt_text(record: Record) -> str:
         tr("Outcome"): tr(OUTCOME_LABELS[Outcome(record.outcome)]),
         tr("Sent"): local_time(record.sent_at),
         tr("Time to answer"): "" if record.seconds is None else duration(record.seconds),
+        tr("First token"): "" if record.first_token is None else duration(record.first_token),
         tr("Retries"): str(record.retries or ""),
         tr("Version that answered"): record.model,
         tr("Tokens"): tokens if record.input_tokens else "",
@@ -150,7 +128,7 @@ def _attempt_text(record: Record) -> str:
         tr("Request ID"): record.request_id,
     }
     failures = [
-        _lines({tr(_LAYERS[one["layer"]]): one["message"]})
+        _lines({tr(LAYER_LABELS[one["layer"]]): one["message"]})
         for one in json.loads(record.failures or "[]")
     ]
     return "\n".join([_lines(facts), *failures])

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,10 +13,14 @@ from covel_desktop.bench.cases.delimited import Dialect
 from covel_desktop.bench.cases.labels import KINDS, labels_of, vocabularies
 from covel_desktop.bench.cases.table import folded
 from covel_desktop.bench.metrics.answers import Answers
+from covel_desktop.bench.metrics.scorecard import Scorecard
 from covel_desktop.bench.report.details import answers_json
 from covel_desktop.bench.runs import store
+from covel_desktop.bench.runs.candidates import Candidate
+from covel_desktop.bench.runs.chats import unpack_steps
 from covel_desktop.bench.runs.records import COMPLETED, OUTCOMES
 from covel_desktop.bench.runs.store import Run
+from covel_desktop.contract.answers import DISCRETE, SELF_REPORTED
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import as_text, compact_json
 from covel_desktop.i18n import listing, tr
@@ -57,6 +62,8 @@ def _write_table(run: Run, file: TextIO) -> None:
     added = ["row", "candidate", "repeat", "outcome", "version", "seconds", "retries", "cost"]
     for name in snapshot.questions:
         added += [f"{name}: {part}" for part in ("answer", "probability", "value", "right")]
+    added += ["probabilities", "first token"] * bool(run.chats)
+    added += ["success", "class"] * bool(snapshot.task)
     taken = set(map(folded, own))
     names = list(dict.fromkeys(own))
     for name in added:
@@ -72,6 +79,7 @@ def _table_rows(run: Run, own_names: list[str]) -> Iterator[list[str]]:
     for start in range(0, len(records.last), _ROWS_AT_A_TIME):
         rows = records.last[start : start + _ROWS_AT_A_TIME]
         answered = _answer_cells(run, rows[records.outcomes[rows] == COMPLETED])
+        scored = _task_marks(run, rows)
         for row in rows.tolist():
             place, case, repeat = snapshot.parts_of(int(records.slots[row]))
             state = states[case].values() if snapshot.is_object else [states[case]]
@@ -92,7 +100,27 @@ def _table_rows(run: Run, own_names: list[str]) -> Iterator[list[str]]:
                 str(records.retries[row]),
                 _number(records.costs[row]),
                 *answered.get(row, [""] * 4 * len(words)),
+                *_chat_cells(run, snapshot.candidates[place], row),
+                *("" if mark is None else as_text(mark) for mark in scored[row].values()),
             ]
+
+
+def _chat_cells(run: Run, candidate: Candidate, row: int) -> list[str]:
+    if run.chats is None:
+        return []
+    return [_probabilities(candidate) or "", _number(run.chats.first_tokens[row])]
+
+
+def _probabilities(candidate: Candidate) -> str | None:
+    return SELF_REPORTED if candidate.is_self_reporting else DISCRETE if candidate.chat else None
+
+
+def _task_marks(run: Run, rows: Any) -> dict[int, dict[str, Any]]:
+    if not run.snapshot.task:
+        return defaultdict(dict)
+    card = Scorecard(run, rows)
+    each = zip(rows.tolist(), card.is_success.tolist(), card.faults, strict=True)
+    return {row: {"success": is_success, "class": fault} for row, is_success, fault in each}
 
 
 def _answer_cells(run: Run, rows: Any) -> dict[int, list[str]]:
@@ -100,12 +128,12 @@ def _answer_cells(run: Run, rows: Any) -> dict[int, list[str]]:
     for name in run.snapshot.questions:
         one = Answers.of(run, name, rows)
         keys, is_choice = labels_of(one.question).keys, one.question.type == "choice"
-        columns = (one.predicted, one.confidence, one.values, one.labels)
-        for row, said, sure, value, label in zip(
-            cells.values(), *(c.tolist() for c in columns), strict=True
-        ):
+        columns = (one.rows, one.predicted, one.confidence, one.values, one.labels)
+        for row in np.setdiff1d(rows, one.rows).tolist():
+            cells[row] += [""] * 4
+        for row, said, sure, value, label in zip(*(c.tolist() for c in columns), strict=True):
             right = "" if label < 0 else str(said == label).lower()
-            row += [keys[said], _number(sure), "" if is_choice else _number(value), right]
+            cells[row] += [keys[said], _number(sure), "" if is_choice else _number(value), right]
     return cells
 
 
@@ -118,6 +146,7 @@ def _write_lines(run: Run, file: TextIO) -> None:
     states, words = store.all_states(run.entry.id), vocabularies(snapshot.request.questions)
     is_last = np.zeros(len(records.ids), bool)
     is_last[records.last] = True
+    scored = _task_marks(run, np.arange(len(records.ids)))
     for row, record in enumerate(store.full_records(records.ids.tolist())):
         place, case, repeat = snapshot.parts_of(record.slot)
         labels = {name: facts.labels[name][case] for name in words}
@@ -146,7 +175,13 @@ def _write_lines(run: Run, file: TextIO) -> None:
             "failures": json.loads(record.failures or "[]"),
             "response": record.response,
         }
-        file.write(compact_json(line) + "\n")
+        if snapshot.candidates[place].chat:
+            line |= {
+                "probabilities": _probabilities(snapshot.candidates[place]),
+                "firstTokenSeconds": record.first_token,
+                "trace": [step._asdict() for step in unpack_steps(record.trace)],
+            }
+        file.write(compact_json(line | scored[row]) + "\n")
 
 
 def _write_page(run: Run, file: TextIO) -> None:

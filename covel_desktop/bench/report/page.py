@@ -8,11 +8,9 @@ from jinja2 import Environment, StrictUndefined
 from covel_desktop.bench.metrics.comparison import Comparison
 from covel_desktop.bench.metrics.standing import Standing, standings
 from covel_desktop.bench.report import sections
-from covel_desktop.bench.report.accuracy import wrong_first
 from covel_desktop.bench.report.comparing import comparison_sections
-from covel_desktop.bench.report.details import case_of, verdict_of
-from covel_desktop.bench.report.parts import Cell, Grid, Section
-from covel_desktop.bench.runs import store
+from covel_desktop.bench.report.failures import failure_list
+from covel_desktop.bench.report.parts import Section
 from covel_desktop.bench.runs.store import STATUS_LABELS, Run
 from covel_desktop.bundled import RESOURCES
 from covel_desktop.contract.errors import CovelError
@@ -46,39 +44,24 @@ def render(run: Run) -> Iterator[str]:
         warnings=[*sections.warnings(everyone), *sections.remarks(run)],
         overview=sections.overview(everyone),
         chapters=list(_chapters(everyone)),
-        questions_title=tr("Questions"),
-        questions=pretty_json(snapshot.questions),
+        questions_title=tr("Task") if snapshot.task else tr("Questions"),
+        questions=pretty_json(snapshot.written_task or snapshot.questions),
     )
 
 
 def _chapters(everyone: list[Standing]) -> Iterator[tuple[str, list[Section]]]:
     first = everyone[0]
-    for question in first.run.snapshot.questions:
+    for question in first.run.snapshot.subjects:
+        title = first.run.snapshot.title_of(question)
         for one in everyone:
-            found = [*sections.question_sections(one, question), *_wrong_answers(one, question)]
-            yield f"{question} · {one.candidate.name}", found
+            found = [
+                *sections.question_sections(one, question),
+                *failure_list(one, question, _MOST_WRONG),
+            ]
+            yield f"{title} · {one.candidate.name}", found
         for one in everyone[1:]:
             with suppress(CovelError):
                 found = list(comparison_sections(Comparison(first, one, question)))
-                yield f"{question} · {first.candidate.name} → {one.candidate.name}", found
+                yield f"{title} · {first.candidate.name} → {one.candidate.name}", found
     for one in everyone:
         yield tr("Calls") + f" · {one.candidate.name}", list(sections.call_sections(one))
-
-
-def _wrong_answers(standing: Standing, question: str) -> Iterator[Section]:
-    run, answers = standing.run, standing.answers(question).labelled
-    wrong = wrong_first(answers.where(~answers.is_right)).tolist()
-    cases = {row: case_of(run, row) for row in wrong[:_MOST_WRONG]}
-    states = store.state_beginnings(run.entry.id, [*cases.values()])
-    rows = []
-    for row, case in cases.items():
-        said = verdict_of(run, row, question)
-        texts = states[case], str(run.facts.rows[case]), said.label, said.answer, said.confidence
-        rows.append([*map(Cell, texts)])
-    if rows:
-        title, header = (
-            tr("Wrong answers"),
-            [tr("State"), tr("Row"), tr("Label"), tr("Answer"), tr("Probability")],
-        )
-        reading = tr("The surest {shown:,} of {count:,}.", shown=len(rows), count=len(wrong))
-        yield Section("wrong", title, reading, [Grid(title, header, rows)])

@@ -1,22 +1,21 @@
 """The calls that are still to be made, for a new run or a stored one."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from covel_desktop.adapters.registry import evaluation_adapter
-from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.bench.cases.checking import Checked
 from covel_desktop.bench.cases.facts import Cases, Ints
-from covel_desktop.bench.runs import store
+from covel_desktop.bench.runs import fitness, store
+from covel_desktop.bench.runs.candidates import Candidate
 from covel_desktop.bench.runs.records import OUTCOMES
 from covel_desktop.bench.runs.snapshot import (
     MOST_CALLS,
     MOST_CANDIDATES,
-    Candidate,
     Pace,
     Snapshot,
 )
@@ -27,19 +26,21 @@ from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, shorten, tr
 from covel_desktop.playground.desk import digest
+from covel_desktop.structured.tasks import Task
 
 _RETRIED = [OUTCOMES.index(Outcome.FAILED), OUTCOMES.index(Outcome.INCOMPLETE)]
 
 
 @dataclass(frozen=True)
 class Source:
-    """A question set with its cases."""
+    """A question set or a task, with its cases."""
 
     request: EvaluationRequest
     checked: Checked
     name: str
     set_path: str
     cases_path: str
+    task: Task | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,13 @@ def questions_json(request: EvaluationRequest) -> dict[str, Any]:
 
 
 def new_job(
-    home: Home, source: Source, candidates: list[Candidate], repeats: int, pace: Pace
+    home: Home,
+    source: Source,
+    candidates: list[Candidate],
+    repeats: int,
+    pace: Pace,
+    *,
+    is_tuned: bool = False,
 ) -> Job:
     """Raises for whatever would make every call fail, or is past a limit."""
     request, checked = source.request, source.checked
@@ -74,10 +81,12 @@ def new_job(
         raise CovelError(tr("There are no cases."))
     if not 0 < len(candidates) <= MOST_CANDIDATES:
         raise CovelError(tr("Choose 1 to {most} models.", most=MOST_CANDIDATES))
-    if home.hide_keys(written := compact_json(questions)) != written:
-        raise CovelError(tr("This holds one of your API keys."), place=("questions",))
-    for protocol in {candidate.protocol for candidate in candidates} - {""}:
-        evaluation_adapter(protocol).encode(Endpoint("", "http://localhost", "model"), request)
+    task = source.task
+    if home.hide_keys(written := compact_json(task.written if task else questions)) != written:
+        place = ("task" if task else "questions",)
+        raise CovelError(tr("This holds one of your API keys."), place=place)
+    if task:
+        fitness.require_fitting_cases(task, checked)
     snapshot = Snapshot(
         home.hide_keys(source.name),
         source.set_path,
@@ -89,11 +98,14 @@ def new_job(
         {role: column.strip() for role, column in layout.roles.items()},
         len(cases.states),
         digest(cases.fingerprints.tobytes()),
-        candidates,
+        fitness.tuned(task, candidates) if is_tuned else candidates,
         repeats,
         pace,
         version("covel-desktop"),
+        written_task=task.written if task else None,
+        is_tuned=is_tuned,
     )
+    fitness.require_able_candidates(snapshot)
     if snapshot.slots > MOST_CALLS:
         raise CovelError(tr("A run makes at most {limit:,} calls.", limit=MOST_CALLS))
     return Job(snapshot, cases, np.arange(snapshot.slots))
@@ -109,8 +121,10 @@ def slots_left(run: Run) -> Ints:
 
 
 def slots_failed(run: Run) -> Ints:
-    """Not the refusals, which are answers of a kind."""
+    """Not refusals, nor replies that failed a check: both are answers of a kind."""
     records, last = run.records, run.records.last
+    if run.chats:
+        last = last[~run.chats.is_rejected[last]]
     return records.slots[last[np.isin(records.outcomes[last], _RETRIED)]]
 
 
@@ -128,11 +142,12 @@ def run_to_resume(wanted: Snapshot, *, any_repeats: bool, finished_too: bool) ->
     """
 
     def differences(found: Snapshot) -> list[str]:
-        models = [[one.identity for one in s.candidates] for s in (found, wanted)]
+        models = [Counter(one.identity for one in s.candidates) for s in (found, wanted)]
+        asked = [compact_json([s.questions, s.written_task]) for s in (found, wanted)]
         same = {
-            tr("questions"): compact_json(found.questions) == compact_json(wanted.questions),
+            tr("the task") if wanted.task else tr("questions"): asked[0] == asked[1],
             tr("cases"): found.cases_digest == wanted.cases_digest,
-            tr("models"): sorted(models[0]) == sorted(models[1]),
+            tr("models"): models[0] == models[1],
             tr("repeats"): any_repeats or found.repeats == wanted.repeats,
         }
         return [what for what, is_same in same.items() if not is_same]

@@ -43,6 +43,10 @@ class Record(NamedTuple):
     failures: str | None = None
     """JSON: each try that failed."""
     response: str = ""
+    first_token: float | None = None
+    findings: str | None = None
+    corrected_fault: str | None = None
+    trace: bytes | None = None
 
 
 FIGURES = Record._fields[: Record._fields.index("answers") + 1]
@@ -52,6 +56,7 @@ class Packing:
     """Answers as little-endian doubles, question by question.
 
     First P(true), the chosen option's place or the score; then each probability, or NaNs.
+    A field that a task's reply left out is all NaNs.
     """
 
     def __init__(self, questions: Mapping[str, Question]) -> None:
@@ -69,7 +74,9 @@ class Packing:
     def pack(self, answers: Mapping[str, Answer]) -> bytes:
         numbers: list[float] = []
         for name, keys in self._keys.items():
-            answer = answers[name]
+            if (answer := answers.get(name)) is None:
+                numbers += [math.nan] * (1 + len(keys))
+                continue
             if isinstance(answer, BooleanAnswer):
                 numbers.append(answer.probability)
                 continue

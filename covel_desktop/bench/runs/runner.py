@@ -9,9 +9,9 @@ from functools import partial
 from itertools import count
 
 from covel_desktop.bench.runs import store
-from covel_desktop.bench.runs.estimate import prices_of
+from covel_desktop.bench.runs.estimate import Tariff
 from covel_desktop.bench.runs.jobs import Job, slots_left
-from covel_desktop.bench.runs.lane import Lane, unanswered
+from covel_desktop.bench.runs.lane import Lane
 from covel_desktop.bench.runs.pacing import Pacer
 from covel_desktop.bench.runs.progress import Progress
 from covel_desktop.bench.runs.recorder import Recorder
@@ -24,6 +24,7 @@ from covel_desktop.gateway import Gateway
 from covel_desktop.gateway.failures import ProviderFailure
 from covel_desktop.gateway.spending import CapReached, Caps, Spending
 from covel_desktop.i18n import tr
+from covel_desktop.structured.validators import Rejected
 
 _FIRST_ANSWER_SECONDS = 1
 _SLOW_SECONDS = 0.05
@@ -92,9 +93,16 @@ class Runner:
         job, lanes, builtin = self._job, {}, asyncio.Lock()
         for place in set(job.snapshot.parts_of(job.slots)[0].tolist()):
             candidate = job.snapshot.candidates[place]
-            series = await gateway.series(candidate.find_in(gateway.home))
-            prices, tally = prices_of(candidate, gateway.home), self.progress.tallies[place]
-            lanes[place] = Lane(series, prices, job.snapshot, job.cases.facts, tally)
+            series = await gateway.series(
+                candidate.find_in(gateway.home),
+                job.snapshot.assignment(candidate),
+                job.snapshot.task.seconds if job.snapshot.task else None,
+            )
+            tariff, tally = (
+                Tariff(job.snapshot, candidate, gateway.home),
+                self.progress.tallies[place],
+            )
+            lanes[place] = Lane(series, tariff, job.snapshot, job.cases.facts, tally)
             # It answers one by one anyway, and time in its queue is not latency.
             lanes[place].one_at_a_time = builtin if candidate.is_builtin else None
         return lanes
@@ -143,9 +151,7 @@ class Runner:
                 # each is written before the next is made, and the burst dissolves.
                 async with self._turnstile:
                     await asyncio.sleep(0)
-            if is_first and all(
-                one.tally.outcomes[Outcome.COMPLETED] for one in self._lanes.values()
-            ):
+            if is_first and all(one.has_replied for one in self._lanes.values()):
                 is_first = False
                 self._has_answers.set()
         self._has_answers.set()
@@ -176,11 +182,12 @@ class Runner:
         try:
             result = (await call.run([lane.series.candidate(request)])).result
         except asyncio.CancelledError:
-            self._keep(lane, unanswered(sent, call, None, ask_again=True), expected)
+            self._keep(lane, lane.unanswered(sent, call, None, tokens, ask_again=True), expected)
             raise
         except CovelError as error:
             is_cut_off = self._status is not None and error.details["retriable"]
-            record = unanswered(sent, call, error, ask_again=is_cut_off or is_hopeless(error))
+            ask_again = is_cut_off or is_hopeless(error)
+            record = lane.unanswered(sent, call, error, tokens, ask_again=ask_again)
             self._keep(lane, record, expected)
             self._after_failure(lane, record, error)
         else:
@@ -192,7 +199,8 @@ class Runner:
     def _keep(self, lane: Lane, record: Record, expected: float | None) -> None:
         self._recorder.add(record)
         outcome = Outcome(record.outcome)
-        dollars = record.cost if outcome is Outcome.COMPLETED else record.cost or 0
+        was_written = outcome is Outcome.COMPLETED or record.first_token is not None
+        dollars = record.cost if was_written else record.cost or 0
         self._spending.settle(expected or 0, dollars)
         self.progress.is_cost_estimated |= record.is_estimate
         self.progress.left -= not record.ask_again
@@ -200,7 +208,7 @@ class Runner:
 
     def _after_failure(self, lane: Lane, record: Record, error: CovelError) -> None:
         streak = lane.failed_in_a_row
-        if error.kind is Kind.REFUSED:
+        if error.kind is Kind.REFUSED or isinstance(error, Rejected):
             streak.clear()
             return
         if is_hopeless(error):

@@ -4,77 +4,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION
-from covel_desktop.contract.questions import EvaluationRequest, parse_request
-from covel_desktop.home.models import Model
-from covel_desktop.home.routing import find_model, purpose_chain, require_output
-from covel_desktop.home.snapshot import Home
+from covel_desktop.adapters.registry import evaluation_adapter, text_adapter
+from covel_desktop.adapters.wire import Endpoint, WireRequest
+from covel_desktop.bench.runs.candidates import Candidate
+from covel_desktop.contract.questions import (
+    BooleanQuestion,
+    EvaluationRequest,
+    Question,
+    parse_request,
+)
 from covel_desktop.i18n import tr
+from covel_desktop.structured.assignment import Assignment
+from covel_desktop.structured.judge import Judge
+from covel_desktop.structured.task_work import TaskWork
+from covel_desktop.structured.tasks import SHOULD_REFUSE, Task
 
 SCORER_VERSION = 1
 """Goes up when a metric's definition changes."""
 
 MOST_CANDIDATES = 8
 MOST_CALLS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Candidate:
-    name: str
-    purpose: str | None = None
-    ref: str = BUILTIN_TARGET
-    provider: str = BUILTIN_TARGET
-    model: str = ""
-    protocol: str = ""
-    """Empty for the built-in model."""
-    address: str = ""
-
-    @property
-    def is_builtin(self) -> bool:
-        return not self.protocol
-
-    @property
-    def identity(self) -> tuple[str, str, str]:
-        """Without the address, which may have been the very thing that needed mending."""
-        return self.provider, self.model, self.protocol
-
-    def find_in(self, home: Home) -> Model | None:
-        """None for the built-in model."""
-        if self.is_builtin:
-            return None
-        same = [
-            m
-            for m in home.models.values()
-            if _described("", None, m, home).identity == self.identity
-        ]
-        if not same:
-            raise CovelError(
-                tr("{model} is no longer set up.", model=self.provider + ":" + self.model),
-                tr("Add it again, or start a new run."),
-            )
-        return min(same, key=lambda model: (model.ref != self.ref, model.shown_url != self.address))
-
-
-def purpose_candidate(home: Home, purpose: str | None) -> Candidate:
-    """The model that it uses now, and none of its fallbacks."""
-    first = purpose_chain(home, purpose, EVALUATION)[0]
-    return _described(purpose or first.purpose or "", first.purpose, first.model, home)
-
-
-def model_candidate(home: Home, target: str, name: str = "") -> Candidate:
-    if target == BUILTIN_TARGET:
-        return Candidate(BUILTIN_TARGET)
-    model = find_model(home, target)
-    require_output(model, EVALUATION)
-    return _described(name or target, None, model, home)
-
-
-def _described(name: str, purpose: str | None, model: Model, home: Home) -> Candidate:
-    name, model_id = home.hide_keys(name), home.hide_keys(model.model_id)
-    return Candidate(
-        name, purpose, model.ref, model.provider, model_id, model.protocol, model.shown_url
-    )
+WHOLE_TASK = "(task)"
+"""Stands where a question's name would: did the call succeed from end to end?"""
 
 
 @dataclass(frozen=True)
@@ -90,6 +41,7 @@ class Snapshot:
     set_path: str
     cases_path: str
     questions: dict[str, Any]
+    """For a task, all that a case can have a label for."""
     state_columns: list[str]
     is_object: bool
     label_columns: dict[str, str]
@@ -101,10 +53,51 @@ class Snapshot:
     pace: Pace
     app_version: str
     scorer_version: int = SCORER_VERSION
+    written_task: dict[str, Any] | None = None
+    is_tuned: bool = False
 
     @cached_property
     def request(self) -> EvaluationRequest:
         return parse_request({"state": "", "questions": self.questions})
+
+    @cached_property
+    def task(self) -> Task | None:
+        return None if self.written_task is None else Task(self.written_task)
+
+    @cached_property
+    def subjects(self) -> dict[str, Question]:
+        """What its figures can be about."""
+        questions = self.request.questions
+        if self.task is None:
+            return questions
+        fields = {name: one for name, one in questions.items() if name != SHOULD_REFUSE}
+        return {WHOLE_TASK: BooleanQuestion(instructions=WHOLE_TASK), **fields}
+
+    def is_whole_task(self, subject: str) -> bool:
+        return self.task is not None and subject == WHOLE_TASK
+
+    def title_of(self, subject: str) -> str:
+        return tr("Whole task") if self.is_whole_task(subject) else subject
+
+    def task_of(self, candidate: Candidate) -> Task | None:
+        return self.task.tuned_for(candidate.chat.tuning) if self.task and candidate.chat else None
+
+    def assignment(self, candidate: Candidate) -> Assignment | None:
+        """None for an evaluation model."""
+        if (chat := candidate.chat) is None:
+            return None
+        if task := self.task_of(candidate):
+            return TaskWork(task, chat.format)
+        assert chat.judging
+        return Judge(self.request.questions, chat.judging, chat.abilities.most_output_tokens)
+
+    def wire(self, candidate: Candidate, address: str, state: Any) -> WireRequest:
+        """Raises if its protocol cannot carry what is asked."""
+        endpoint = Endpoint(candidate.provider, address, candidate.model)
+        if assignment := self.assignment(candidate):
+            return text_adapter(candidate.protocol).encode(endpoint, assignment.request(state))
+        request = self.request.model_copy(update={"state": state})
+        return evaluation_adapter(candidate.protocol).encode(endpoint, request)
 
     @property
     def slots(self) -> int:

@@ -21,6 +21,7 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from covel_desktop.bench.cases.facts import Cases, Facts, Ints
+from covel_desktop.bench.runs.chats import CHAT_COLUMNS, Chats
 from covel_desktop.bench.runs.records import FIGURES, Packing, Record, Records
 from covel_desktop.bench.runs.snapshot import Snapshot
 from covel_desktop.contract.errors import CovelError
@@ -29,6 +30,7 @@ from covel_desktop.i18n import mark, tr
 from covel_desktop.storage.database import database, storable
 from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.folders import data_folder
+from covel_desktop.structured.validators import Fault
 
 MOST_NAME_CHARACTERS = 200
 
@@ -75,10 +77,18 @@ class Run:
     corrected_labels: int
     """How many differ from those that it started with."""
     records: Records
+    chats: Chats | None = None
+    """Only if it has a chat model."""
 
     @property
     def snapshot(self) -> Snapshot:
         return self.entry.snapshot
+
+    def labels(self, subject: str) -> Ints:
+        """Every case is expected to succeed at a whole task."""
+        if self.snapshot.is_whole_task(subject):
+            return np.ones(len(self.facts), np.int64)
+        return self.facts.labels[subject]
 
 
 def first_id(run_id: int) -> int:
@@ -133,9 +143,14 @@ def load(run_id: int) -> Run:
         rows = connection.execute(query, {"run": run_id})
         width = Packing(entry.snapshot.request.questions).width
         records = Records.of(iter(lambda: rows.fetchmany(_ROWS_AT_A_TIME), []), count, width)
+        chats = None
+        if any(candidate.chat for candidate in entry.snapshot.candidates):
+            query = f"SELECT {', '.join(CHAT_COLUMNS)} FROM bench_calls WHERE {_OF_RUN} ORDER BY id"
+            chats = Chats.of(connection.execute(query, {"run": run_id}))
     first = _unpacked(at_start)
     facts = _unpacked(corrected) if corrected else first
-    return Run(entry, np.frombuffer(marks, "<i8"), facts, facts.labels_changed_from(first), records)
+    changed = facts.labels_changed_from(first)
+    return Run(entry, np.frombuffer(marks, "<i8"), facts, changed, records, chats)
 
 
 def attempt_count(run_id: int) -> int:
@@ -196,6 +211,12 @@ def correct(run_id: int, facts: Facts) -> None:
     with database() as connection:
         query = "UPDATE bench_facts SET corrected = ? WHERE run = ? RETURNING run"
         _one(connection, query, _packed(facts), run_id)
+
+
+def correct_fault(call_id: int, fault: Fault) -> None:
+    with database() as connection:
+        query = "UPDATE bench_calls SET corrected_fault = ? WHERE id = ? RETURNING id"
+        _one(connection, query, fault.value, call_id)
 
 
 def delete(run_id: int) -> None:

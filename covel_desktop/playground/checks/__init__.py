@@ -24,6 +24,7 @@ class Review:
 
 def review(draft: Draft, home: Home, targets: Sequence[Target]) -> Review:
     """Each question is judged by itself, so that one half-written question hides nothing."""
+    targets = [target for target in targets if not target.judging]
     models = models_asked(home, targets)
     first_asked = [model_of(home, target) for target in targets]
     has_builtin = any(target.is_builtin for target in targets)

@@ -26,6 +26,7 @@ from covel_desktop.i18n import tr
 from covel_desktop.playground.desk import CaseEdits, Desk
 from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import DraftError, Spot, Value
+from covel_desktop.structured.tasks import Task
 from covel_desktop.ui.playground.session import Session
 
 _SAMPLED_CASES = 20
@@ -157,7 +158,8 @@ class CaseBook(QObject):
         self.checked.emit()
 
     def _read(self, desk: Desk, hide_keys: Callable[[str], str]) -> tuple[Worksheet, Table, Source]:
-        request, mapping = questions_of(desk), CaseMapping.of(desk.draft.outer)
+        task, mapping = task_of(desk), CaseMapping.of(desk.draft.outer)
+        request = task.request if task else questions_of(desk)
         path = cases_path(desk.origin.path, mapping)
         if (stamp := _stamp(desk, mapping)) != self._file[0]:
             hints = mapping.hints(request.questions)
@@ -167,10 +169,16 @@ class CaseBook(QObject):
         checked: Checked = check_cases(flat, mapping, request.questions, hide_keys)
         name = desk.draft.name or Path(desk.origin.path or mapping.file).stem
         paths = _resolved(desk.origin.path), _resolved(str(path) if mapping.file else "")
-        return sheet, flat, Source(request, checked, name, *paths)
+        return sheet, flat, Source(request, checked, name, *paths, task)
+
+
+def task_of(desk: Desk) -> Task | None:
+    return Task.of(desk.draft.outer["task"]) if desk.draft.is_task else None
 
 
 def questions_of(desk: Desk) -> EvaluationRequest:
+    if task := task_of(desk):
+        return task.request
     if desk.draft.unread_json is not None:
         raise DraftError(tr("The JSON view holds text that cannot be read."), Spot("state"))
     return to_request(replace(desk.draft, state=Value()))

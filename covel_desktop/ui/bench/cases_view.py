@@ -24,6 +24,7 @@ from covel_desktop.ui.bench.case_table import CaseTable
 from covel_desktop.ui.bench.import_dialog import ImportDialog
 from covel_desktop.ui.bench.name_dialog import NameDialog
 from covel_desktop.ui.bench.narrowing import FILTERS, narrowed
+from covel_desktop.ui.bench.task_dialog import TaskDialog
 from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.commands import with_keys
 from covel_desktop.ui.playground.files import SetFiles
@@ -126,7 +127,7 @@ class CasesView(QWidget):
             tr("Measure how often a model is right"),
             tr(
                 "The bench asks the playground's questions about many cases, and counts the "
-                "mistakes."
+                "mistakes. To test a chat model on structured replies, open the task in Examples."
             ),
             Button(tr("Write the questions"), self._go_to_playground, "primary", "playground"),
             Button(tr("Open a question set"), self._files.choose_file, icon="folder"),
@@ -154,12 +155,15 @@ class CasesView(QWidget):
         ]
 
     def _redraw(self) -> None:
-        book, has_questions = self._book, bool(self._session.draft.questions)
+        book, draft = self._book, self._session.draft
+        has_questions = bool(draft.questions) or draft.is_task
         self._error.display(book.error.message if book.error and has_questions else "")
         is_in_draft = isinstance(book.error, DraftError) or self._file is None
         self._mend.display(tr("Open the playground") if is_in_draft else tr("Choose the columns…"))
         if self._file and not is_in_draft and not self._file.is_file():
             self._mend.display(tr("Import a file…"))
+        if self._is_task_at_fault:
+            self._mend.display(tr("Edit the task…"))
         has_rows = book.source is not None and len(book.sheet) > 0
         self._no_questions.setVisible(not has_questions)
         self._waiting.setVisible(has_questions and not (book.source or book.error))
@@ -247,8 +251,16 @@ class CasesView(QWidget):
             return None
         return cases_path(self._session.desk.origin.path, mapping) if mapping.file else None
 
+    @property
+    def _is_task_at_fault(self) -> bool:
+        error = self._book.error
+        is_in_set = error is not None and (error.place[:1] == ("task",) or self._file is None)
+        return is_in_set and self._session.draft.is_task
+
     def _mend_error(self) -> None:
-        if isinstance(error := self._book.error, DraftError):
+        if self._is_task_at_fault:
+            TaskDialog(self._book).open()
+        elif isinstance(error := self._book.error, DraftError):
             self._go_to_playground()
             self._session.point_at(error)
         elif self._file is None:

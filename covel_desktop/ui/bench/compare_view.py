@@ -59,7 +59,12 @@ class CompareView(RunTab):
         """The likeliest first: its rivals in this run, then earlier runs of the same cases."""
         own = standing.run.entry
         entries = sorted(
-            (entry for entry in self.shelf.entries if question in entry.snapshot.questions),
+            (
+                entry
+                for entry in self.shelf.entries
+                if question in entry.snapshot.subjects
+                and entry.snapshot.is_tuned == own.snapshot.is_tuned
+            ),
             key=lambda entry: (
                 entry.snapshot.cases_digest != own.snapshot.cases_digest,
                 entry.id > own.id,

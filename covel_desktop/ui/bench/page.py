@@ -15,6 +15,9 @@ from covel_desktop.bench.runs.runner import Ending
 from covel_desktop.bench.runs.store import Run, Status
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr, tr_count
+from covel_desktop.playground.desk import Origin
+from covel_desktop.playground.question_sets import LABELLED_EXAMPLE, examples, task_examples
+from covel_desktop.playground.task_drafts import new_task
 from covel_desktop.ui.bench.active_run import ActiveRun
 from covel_desktop.ui.bench.case_book import CaseBook
 from covel_desktop.ui.bench.cases_view import CasesView
@@ -25,12 +28,13 @@ from covel_desktop.ui.bench.run_notices import RunNotices
 from covel_desktop.ui.bench.shelf import Shelf
 from covel_desktop.ui.bench.start_dialog import StartDialog
 from covel_desktop.ui.bench.subject_bar import SubjectBar
+from covel_desktop.ui.bench.task_dialog import TaskDialog
 from covel_desktop.ui.bench.threshold_view import ThresholdView
 from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import SMALL
-from covel_desktop.ui.widgets.buttons import Button, MenuButton, Segments
+from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry, Segments
 from covel_desktop.ui.widgets.labels import Line
 from covel_desktop.ui.widgets.layout import STRETCH, column, fill, row
 from covel_desktop.ui.widgets.notices import EmptyState
@@ -46,9 +50,10 @@ class BenchPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         self._new_run = Button(tr("New run…"), self._offer_new_run, "primary", "run")
-        file = MenuButton(tr("File"), lambda: self._files.file_menu(), "plain", "folder")
+        file = MenuButton(tr("File"), self._file_menu, "plain", "folder")
+        samples = MenuButton(tr("Examples"), self._example_menu, "plain", "examples")
         summary = tr("Measure models on labelled cases, and choose a threshold.")
-        super().__init__(workspace, tr("Test bench"), summary, file, self._new_run)
+        super().__init__(workspace, tr("Test bench"), summary, file, samples, self._new_run)
         self._session = session = Session.of(workspace)
         self._book, self._files = CaseBook.of(session), SetFiles(session)
         self._shelf, self._preparing = Shelf(workspace, self), Latest(workspace)
@@ -63,6 +68,7 @@ class BenchPage(Page):
         self._cases = CasesView(self._book, self._files, self)
         self._views: dict[str, QWidget] = {"cases": self._cases}
         self._about = Line(role="muted")
+        self._edit_task = Button(tr("Edit the task…"), self._open_task, icon="edit")
         self._save = Button(tr("Save"), self._files.save, icon="download")
         self._run_bar, self._subject = RunBar(self._shelf), SubjectBar(self._shelf)
         self._active, self._notices = (
@@ -79,7 +85,7 @@ class BenchPage(Page):
             tr("They come when a run ends or is paused."),
             self._browse,
         )
-        tabs = row(self._tabs, (self._about, 1), (self._run_bar, 1), self._save)
+        tabs = row(self._tabs, (self._about, 1), (self._run_bar, 1), self._edit_task, self._save)
         self._content = column(
             tabs, self._active, self._notices, self._subject, self._no_runs, STRETCH, gap=SMALL
         )
@@ -131,6 +137,23 @@ class BenchPage(Page):
         self._show_tab("cases")
         self._cases.import_file(Path(event.mimeData().urls()[0].toLocalFile()))
 
+    def _file_menu(self) -> list[MenuEntry]:
+        first, *others = self._files.file_menu()
+        begin = partial(self._files.replace, new_task(), Origin(), self._open_task)
+        return [first, (tr("New task…"), "add", begin), *others]
+
+    def _example_menu(self) -> list[MenuEntry]:
+        sets = [one.draft for name, one in examples().items() if name.startswith(LABELLED_EXAMPLE)]
+        return [
+            (draft.name, "examples", partial(self._files.load_example, draft))
+            for pair in zip(sets, task_examples().values(), strict=True)
+            for draft in pair
+        ]
+
+    def _open_task(self) -> None:
+        self._session.finish_typing()
+        TaskDialog(self._book).open()
+
     def _follow_file(self) -> None:
         """Not under an open editor or menu, whose row would then be another case."""
         is_covered = QApplication.activeModalWidget() or QApplication.activePopupWidget()
@@ -176,6 +199,7 @@ class BenchPage(Page):
         self._subject.setVisible(has_run and self._subject.has_choices)
         self._no_runs.setVisible(not (on_cases or has_run))
         self._about.setVisible(not has_run)
+        self._edit_task.setVisible(self._session.draft.is_task and not has_run)
         self._about.display(self._describe_set() if on_cases else "")
         self._save.setVisible(self._session.has_unsaved_work or bool(self._session.desk.case_edits))
         self._new_run.setEnabled(not is_running and book.source is not None and len(book.sheet) > 0)

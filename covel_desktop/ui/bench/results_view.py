@@ -23,7 +23,9 @@ class ResultsView(RunTab):
         run, everyone = standing.run, self.shelf.everyone
 
         def work_out() -> tuple[list[str], list[Section]]:
-            has_several = len(everyone) > 1 or len(run.snapshot.questions) > 1
+            has_several = len(everyone) > 1 or (
+                len(run.snapshot.questions) > 1 and not run.snapshot.task
+            )
             found = [
                 *sections.question_sections(standing, question),
                 *sections.call_sections(standing),

@@ -65,9 +65,14 @@ class Shelf(QObject):
         self.changed.emit()
 
     async def correct(self, run_id: int, change: Callable[[Facts], Facts]) -> Run:
+        return await self.amend(
+            run_id, lambda: store.correct(run_id, change(store.load(run_id).facts))
+        )
+
+    async def amend(self, run_id: int, write: Callable[[], None]) -> Run:
+        """`write` blocks, and changes the stored run."""
         async with self._correcting:
-            run = await asyncio.to_thread(store.load, run_id)
-            await asyncio.to_thread(store.correct, run_id, change(run.facts))
+            await asyncio.to_thread(write)
             run = await asyncio.to_thread(store.load, run_id)
             if self.run and self.run.entry.id == run_id:
                 self._show(await asyncio.to_thread(standings, run))
@@ -76,6 +81,6 @@ class Shelf(QObject):
     def _show(self, everyone: list[Standing]) -> None:
         self.everyone = everyone
         self.place = self.place if self.place < len(everyone) else 0
-        if self.run and self.question not in self.run.snapshot.questions:
-            self.question = next(iter(self.run.snapshot.questions))
+        if self.run and self.question not in self.run.snapshot.subjects:
+            self.question = next(iter(self.run.snapshot.subjects))
         self.changed.emit()

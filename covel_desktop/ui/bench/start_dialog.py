@@ -6,15 +6,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from covel_desktop.bench.runs import jobs
+from covel_desktop.bench.runs.candidates import (
+    Candidate,
+    judge_candidate,
+    model_candidate,
+    purpose_candidate,
+)
 from covel_desktop.bench.runs.estimate import estimate
 from covel_desktop.bench.runs.jobs import Job, Source
-from covel_desktop.bench.runs.snapshot import Candidate, Pace, model_candidate, purpose_candidate
+from covel_desktop.bench.runs.snapshot import Pace
 from covel_desktop.contract import numbers
+from covel_desktop.contract.chat import Judging
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.gateway.spending import Caps
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr, tr_count
-from covel_desktop.playground.targets import Target, model_of
+from covel_desktop.playground.targets import Target, model_of, task_targets
+from covel_desktop.ui.chat_options import ChatOptions
 from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.install_card import InstallCard
 from covel_desktop.ui.playground.session import Session
@@ -36,7 +44,9 @@ class StartDialog(Dialog):
     ) -> None:
         super().__init__(session.workspace.front, title, 600)
         self._workspace, self._work, self._start = session.workspace, work, start
-        self._targets = dict(session.known_targets)
+        self._session, self._task = session, work.task if isinstance(work, Source) else None
+        known = task_targets(self._workspace.home) if self._task else session.known_targets.values()
+        self._targets = {one.key: one for one in known}
         self._ready: tuple[Job, Caps] | None = None
         self._planning = Latest(session.workspace, self._fail)
         typed, no_limit = (
@@ -52,8 +62,12 @@ class StartDialog(Dialog):
         self._models = Checklist(tr("Models to measure"), 4)
         self._models.offer(
             [(one.label, key) for key, one in self._targets.items()],
-            [one.key for one in session.targets],
+            list(self._targets)[:1] if self._task else [one.key for one in session.targets],
         )
+        self._chat = ChatOptions(session.workspace.preferences)
+        self._chat_field = Field(tr("How a chat model is asked"), self._chat)
+        self._chat.answers.setVisible(not self._task)
+        self._tuned = Tick(tr("Tuned: give each model its own prompt and budget"))
         self._repeats = NumberField(tr("Repeats"), numbers.REPEATS, "1")
         self._options = {
             name: NumberField(caption, allowed, typed.get(name, ""), blank)
@@ -88,6 +102,8 @@ class StartDialog(Dialog):
         at_once, rate, calls, cost = self._options.values()
         self.compose(
             models,
+            self._chat_field,
+            self._tuned,
             self._install_place,
             side_by_side(*[self._repeats] * isinstance(work, Source), at_once, rate),
             side_by_side(calls, cost),
@@ -98,9 +114,15 @@ class StartDialog(Dialog):
             buttons=[self.cancel_button(), self._go],
         )
         models.setVisible(isinstance(work, Source))
+        self._tuned.setVisible(bool(self._task and self._task.written.get("tuned")))
         self._leave_out.setChecked(not bad_rows)
         self._leave_out.setVisible(bool(bad_rows))
-        for signal in (self._models.toggled, self._leave_out.toggled):
+        for signal in (
+            self._models.toggled,
+            self._leave_out.toggled,
+            self._chat.changed,
+            self._tuned.toggled,
+        ):
             signal.connect(self._plan)
         for field in (self._repeats, *self._options.values()):
             field.line.textEdited.connect(self._plan)
@@ -123,6 +145,11 @@ class StartDialog(Dialog):
     async def _make_plan(self) -> None:
         home = self._workspace.home
         self._error.display("")
+        targets = [self._targets[key] for key in self._models.ticked]
+        has_chat = bool(self._task) or any(one.judging for one in targets)
+        self._chat_field.setVisible(has_chat and isinstance(self._work, Source))
+        if self._task and not self._targets:
+            raise CovelError(tr("A task needs a chat model. Add one under Providers & Models."))
         try:
             at_once, rate, calls, cost = (field.value() for field in self._options.values())
             repeats = int(self._repeats.value() or 1)
@@ -130,8 +157,14 @@ class StartDialog(Dialog):
             self._show(None)
             return
         pace, caps = Pace(int(at_once or 1), rate), caps_of(calls, cost)
-        targets = [self._targets[key] for key in self._models.ticked]
-        job = await asyncio.to_thread(_job, home, self._work, targets, repeats, pace)
+        if isinstance(work := self._work, Job):
+            job = replace(work, snapshot=replace(work.snapshot, pace=pace))
+        else:
+            candidates = _candidates(home, targets, self._chat.judging, is_task=bool(self._task))
+            is_tuned = self._tuned.isChecked()
+            job = await asyncio.to_thread(
+                jobs.new_job, home, work, candidates, repeats, pace, is_tuned=is_tuned
+            )
         expected = await asyncio.to_thread(estimate, job, home)
         has_builtin = any(one.is_builtin for one in job.snapshot.candidates)
         needs_model = has_builtin and bool(self._workspace.gateway.builtin.folder.missing())
@@ -157,21 +190,26 @@ class StartDialog(Dialog):
         if self._ready:
             preferences = self._workspace.preferences
             preferences.run_options = {name: one.line.text() for name, one in self._options.items()}
+            self._chat.remember()
             self._workspace.attempt(preferences.save)
+            self._session.follow_home()
             self.accept()
             self._start(*self._ready)
 
 
-def _job(home: Home, work: Source | Job, targets: list[Target], repeats: int, pace: Pace) -> Job:
-    if isinstance(work, Job):
-        return replace(work, snapshot=replace(work.snapshot, pace=pace))
+def _candidates(
+    home: Home, targets: list[Target], judging: Judging, *, is_task: bool
+) -> list[Candidate]:
     names = {one.key: model.target for one in targets if (model := model_of(home, one))}
     uses = Counter(names[one.key] for one in targets if one.key in names and not one.purpose)
+    format = judging.format if is_task else None
 
     def candidate(target: Target) -> Candidate:
         if target.purpose:
-            return purpose_candidate(home, target.purpose)
-        name = names.get(target.key, "")
-        return model_candidate(home, target.model or "", target.label if uses[name] > 1 else name)
+            return purpose_candidate(home, target.purpose, format)
+        name = target.label if uses[names.get(target.key, "")] > 1 else names.get(target.key, "")
+        if target.judging:
+            return judge_candidate(home, target.model or "", judging, name)
+        return model_candidate(home, target.model or "", name, format)
 
-    return jobs.new_job(home, work, [*map(candidate, targets)], repeats, pace)
+    return [*map(candidate, targets)]

@@ -15,8 +15,9 @@ class SubjectBar(QWidget):
         super().__init__()
         self._shelf = shelf
         self._question, self._candidate = Picker(tr("Question")), Picker(tr("Model"))
+        self._caption = Label(tr("Question"), "muted")
         row(
-            Label(tr("Question"), "muted"),
+            self._caption,
             (self._question, 1),
             Label(tr("Model"), "muted"),
             (self._candidate, 1),
@@ -31,14 +32,19 @@ class SubjectBar(QWidget):
     @property
     def has_choices(self) -> bool:
         run = self._shelf.run
-        return run is not None and len(run.snapshot.questions) * len(run.snapshot.candidates) > 1
+        return run is not None and len(run.snapshot.subjects) * len(run.snapshot.candidates) > 1
 
     def _redraw(self) -> None:
         if run := self._shelf.run:
-            questions = run.snapshot.request.questions.items()
+            snapshot = run.snapshot
+            self._caption.setText(tr("Field") if snapshot.task else tr("Question"))
             labels = [
-                (f"{shorten(name, 60)} · {tr(TYPE_LABELS[one.type])}", name)
-                for name, one in questions
+                (
+                    shorten(snapshot.title_of(name), 60)
+                    + ("" if snapshot.task else f" · {tr(TYPE_LABELS[one.type])}"),
+                    name,
+                )
+                for name, one in snapshot.subjects.items()
             ]
             self._question.offer(labels, self._shelf.question)
             candidates = [(one.name, str(n)) for n, one in enumerate(run.snapshot.candidates)]

@@ -14,6 +14,7 @@ from covel_desktop.bench.report.parts import Point, Section
 from covel_desktop.bench.runs.rescoring import is_comparable
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import listing, sentences, tr
+from covel_desktop.playground.readings import judge_text
 from covel_desktop.playground.thresholds import Threshold, chosen_for, with_threshold
 from covel_desktop.ui.bench.case_book import questions_of
 from covel_desktop.ui.bench.run_tab import RunTab
@@ -37,6 +38,10 @@ class ThresholdView(RunTab):
 
     async def prepare(self, standing: Standing, question: str) -> Iterator[QWidget]:
         run = standing.run
+        if run.snapshot.task:
+            raise CovelError(
+                tr("A task's replies have no probabilities, so there is no threshold.")
+            )
         answers = await asyncio.to_thread(lambda: standing.answers(question).labelled)
         choosing, held_out = await asyncio.to_thread(halves, answers, run.fingerprints)
         if not len(choosing):
@@ -54,6 +59,9 @@ class ThresholdView(RunTab):
         )
 
         def widgets() -> Iterator[QWidget]:
+            if judging := standing.candidate.judging:
+                yield Banner("warning", judge_text(judging))
+            yield from (Banner("warning", text) for text in sections.warnings([standing]))
             if too_few := deciding.too_few_text(choosing, held_out):
                 yield Banner("warning", too_few)
             card = ThresholdCard(choosing, held_out, picked, partial(self._use, standing, question))
@@ -71,7 +79,7 @@ class ThresholdView(RunTab):
             )
             yield card
             yield trade
-            if remarks := sentences(*sections.warnings([standing]), *sections.remarks(run)):
+            if remarks := sentences(*sections.remarks(run)):
                 yield Aside(remarks)
 
         return widgets()
@@ -98,6 +106,10 @@ class ThresholdView(RunTab):
                         "Open this run's question set first: {name}",
                         name=run.snapshot.set_path or run.snapshot.set_name,
                     )
+                )
+            if standing.candidate.judging:
+                raise CovelError(
+                    tr("A judge's threshold says nothing about a model that the game can use.")
                 )
             if not is_comparable(questions_of(session.desk).questions.get(question), asked):
                 raise CovelError(tr("The set no longer has this question."))

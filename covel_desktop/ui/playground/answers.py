@@ -27,7 +27,8 @@ class ReadingCard(ChartCard):
         self.describe(reading.instructions)
         answer = reading.answer
         if isinstance(answer, BooleanAnswer):
-            self.body.addWidget(Gauge(answer.probability))
+            if not reading.is_discrete:
+                self.body.addWidget(Gauge(answer.probability))
         elif isinstance(answer, ScoreAnswer):
             self.body.addWidget(Levels(reading.bars, answer.score))
         elif answer.probabilities is not None:

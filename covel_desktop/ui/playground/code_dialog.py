@@ -36,14 +36,14 @@ class CodeDialog(Dialog):
         super().__init__(session.workspace.front, tr("Get the code"), 820)
         self._session = session
         self._request = request
-        self._targets = session.known_targets
+        self._targets = {k: one for k, one in session.known_targets.items() if not one.judging}
         self._last_run = last_run
         self._form = Form.PLUGIN
         self._code = ""
         self._writing = Latest(session.workspace)
         self._target = Picker(tr("Model"))
         self._target.offer(
-            [(one.label, key) for key, one in session.known_targets.items()],
+            [(one.label, key) for key, one in self._targets.items()],
             target if target in self._targets else session.targets[0].key,
         )
         self._purpose = LineInput(tr("Purpose that the plugin asks"))

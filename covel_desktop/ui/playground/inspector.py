@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from covel_desktop.i18n import tr
 from covel_desktop.playground import inspection
 from covel_desktop.playground.runs import Message, Run
+from covel_desktop.playground.traces import trace_text
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.code import JSON_COLOURS, CodeView
@@ -23,8 +24,10 @@ class Inspector(Dialog):
         self._part = "summary"
         self._list = ItemList(tr("Attempts"))
         self._list.setFixedWidth(250)
+        has_stream = any(step.one_try and step.one_try.steps for step in self._steps)
         parts = Segments(
-            {"summary": tr("Summary"), "request": tr("Request"), "response": tr("Response")},
+            {"summary": tr("Summary"), "request": tr("Request"), "response": tr("Response")}
+            | ({"trace": tr("Events")} if has_stream else {}),
             self._part,
         )
         self._tidy = Tick(tr("Indent the JSON"))
@@ -65,6 +68,9 @@ class Inspector(Dialog):
             control.setEnabled(message is not None)
         if self._part == "summary":
             text = inspection.summary_text(self._steps[self._list.currentRow()])
+        elif self._part == "trace":
+            one = self._steps[self._list.currentRow()].one_try
+            text = trace_text(one.steps if one else [])
         elif message:
             text = inspection.message_text(message, is_indented=self._tidy.isChecked())
         else:

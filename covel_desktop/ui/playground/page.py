@@ -5,7 +5,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
 
 from covel_desktop.builtin.folder import NotInstalled
 from covel_desktop.contract.questions import EvaluationRequest
@@ -15,7 +17,7 @@ from covel_desktop.playground.asking import ask
 from covel_desktop.playground.checks import Review
 from covel_desktop.playground.desk import Origin, digest_of
 from covel_desktop.playground.documents import from_document, to_document, wording
-from covel_desktop.playground.question_sets import examples
+from covel_desktop.playground.question_sets import examples, task_notice
 from covel_desktop.playground.runs import Asking, Run
 from covel_desktop.ui.playground.editor import DraftEditor
 from covel_desktop.ui.playground.files import SetFiles
@@ -27,6 +29,7 @@ from covel_desktop.ui.theme import MEDIUM, SMALL
 from covel_desktop.ui.widgets.buttons import Button, MenuButton
 from covel_desktop.ui.widgets.home_banner import HomeBanner
 from covel_desktop.ui.widgets.layout import column, fill, row
+from covel_desktop.ui.widgets.notices import EmptyState
 from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.workspace import Workspace
 
@@ -60,7 +63,12 @@ class PlaygroundPage(Page):
         self._files = SetFiles(session)
         right = column(self._targets, self._results.stale, (self._results, 1), gap=SMALL)
         editor = DraftEditor(session, self)
-        fill(self.body, self._trouble, (row((editor, 1), (right, 1), gap=MEDIUM), 1))
+        self._work = QWidget(self)
+        row((editor, 1), (right, 1), gap=MEDIUM, on=self._work)
+        self._task_notice: EmptyState | None = None
+        fill(self.body, self._trouble, (self._work, 1))
+        session.changed.connect(self._show_kind_of_set)
+        self._show_kind_of_set()
         self.setFocusProxy(editor)
         self.setAcceptDrops(True)
         session.opened.connect(self._after_replacing)
@@ -99,6 +107,25 @@ class PlaygroundPage(Page):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._files.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def _show_kind_of_set(self) -> None:
+        is_task = self._session.draft.is_task
+        if is_task and self._task_notice is None:
+            self._task_notice = EmptyState(
+                "bench",
+                tr("A task is open"),
+                task_notice(),
+                Button(
+                    tr("Go to the test bench"),
+                    partial(self.workspace.bench_requested.emit, ""),
+                    "primary",
+                ),
+                Button(tr("Write questions instead"), self._files.commands["Ctrl+N"][2]),
+            )
+            self.body.addWidget(self._task_notice, 1, Qt.AlignmentFlag.AlignTop)
+        if self._task_notice:
+            self._task_notice.setVisible(is_task)
+            self._work.setVisible(not is_task)
 
     def _show_state(self) -> None:
         targets, gateway = self._session.targets, self.workspace.gateway

@@ -21,7 +21,9 @@ from covel_desktop.playground.desk import CaseEdits, Desk, Origin, Timeline
 from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import Draft, DraftError, Spot
 from covel_desktop.playground.json_view import with_json_text
-from covel_desktop.playground.targets import Target, evaluation_targets
+from covel_desktop.playground.question_sets import task_notice
+from covel_desktop.playground.targets import Target, evaluation_targets, judge_targets
+from covel_desktop.ui.chat_options import saved_judging
 from covel_desktop.ui.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -82,7 +84,9 @@ class Session(QObject):
         self.typing_ended.emit()
 
     def follow_home(self) -> None:
-        self.known_targets = {one.key: one for one in evaluation_targets(self.workspace.home)}
+        home, judging = self.workspace.home, saved_judging(self.workspace.preferences)
+        known = [*evaluation_targets(home), *judge_targets(home, judging)]
+        self.known_targets = {one.key: one for one in known}
         self.targets_changed.emit()
         self._pause.start()
 
@@ -174,6 +178,9 @@ class Session(QObject):
     async def checked_request(self) -> tuple[EvaluationRequest, Review] | None:
         """None if the draft has a fault, which the caret is then put on."""
         self.finish_typing()
+        if self.draft.is_task:
+            self.complain(CovelError(task_notice()))
+            return None
         found = await self.review_now()
         if (text := found.draft.unread_json) is not None:
             fault = with_json_text(found.draft, text)[1]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import tr, tr_count
+from covel_desktop.playground.readings import standing_notes
 from covel_desktop.playground.stability import Probe, can_shuffle, flips, spread
 from covel_desktop.ui.playground.chart_card import ComparisonCard
 from covel_desktop.ui.playground.session import Session
@@ -120,7 +121,10 @@ class StabilityDialog(Dialog):
             "total": probe.repeats + probe.shuffles,
             "failed": len(failures),
         }
-        self._tally.setText(tr("{done} of {total} answered, {failed} failed", **counts))
+        reply = next(filter(None, (one.reply for _, one in probe.done)), None)
+        cautions = [note.text for note in standing_notes(reply.result)] if reply else []
+        tally = tr("{done} of {total} answered, {failed} failed", **counts)
+        self._tally.setText("\n".join([tally, *cautions]))
         self._failure.display(failures[-1].error.message if failures else "")
         if counts["done"]:
             self._drawing.start(self._draw(probe))

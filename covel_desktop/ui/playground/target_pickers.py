@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground.targets import model_of
+from covel_desktop.ui.chat_options import ChatOptions
 from covel_desktop.ui.playground.session import Session
 from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import Button
@@ -21,6 +22,7 @@ class TargetPickers(QWidget):
         self._session = session
         self._pickers = [Picker(tr("Purpose or model to ask"))]
         self._other_rows: list[QWidget] = []
+        self._chat: ChatOptions | None = None
         self.others = column(gap=TIGHT)
         """For the page to place where they can scroll away."""
         self._add = Button(tr("Compare"), self._add_target, "link", "add")
@@ -28,15 +30,20 @@ class TargetPickers(QWidget):
         self.fallback.setToolTip(self.fallback.accessibleName())
         self.fallback.setChecked(True)
         links = row(self._add, probe, STRETCH, self.fallback, gap=TIGHT)
-        column(row((self._pickers[0], 1), run), links, gap=TIGHT, on=self)
+        self._column = column(row((self._pickers[0], 1), run), links, gap=TIGHT, on=self)
         self._pickers[0].activated.connect(self._store)
         session.targets_changed.connect(self._redraw)
 
     def _redraw(self) -> None:
         known, targets = self._session.known_targets.values(), self._session.targets
         entries: list[Entry] = []
-        for heading, are_purposes in ((tr("Purposes"), True), (tr("Models"), False)):
-            if group := [t for t in known if (t.purpose is not None) is are_purposes]:
+        groups = {
+            tr("Purposes"): [t for t in known if t.purpose],
+            tr("Models"): [t for t in known if not (t.purpose or t.judging)],
+            tr("Chat models, as stand-in judges"): [t for t in known if t.judging],
+        }
+        for heading, group in groups.items():
+            if group:
                 entries += [(f"— {heading} —", None), *((t.label, t.key) for t in group)]
         while len(self._pickers) < len(targets):
             self._add_row()
@@ -48,9 +55,25 @@ class TargetPickers(QWidget):
         self._add.setToolTip(
             tr("Ask another model at the same time")
             if len(known) > 1
-            else tr("Add a second evaluation model first")
+            else tr("Add a second model first")
         )
         self.fallback.setVisible(any(target.has_fallback for target in targets))
+        self._show_chat_options(any(target.judging for target in targets))
+
+    def _show_chat_options(self, has_judge: bool) -> None:
+        if has_judge and self._chat is None:
+            self._chat = ChatOptions(self._session.workspace.preferences)
+            self._chat.changed.connect(partial(self._store_chat_options, self._chat))
+            self._column.insertWidget(1, self._chat)
+        if self._chat:
+            self._chat.load()
+            self._chat.setVisible(has_judge)
+
+    def _store_chat_options(self, options: ChatOptions) -> None:
+        workspace = self._session.workspace
+        options.remember()
+        workspace.attempt(workspace.preferences.save)
+        self._session.follow_home()
 
     def _add_row(self) -> None:
         picker, holder = Picker(tr("Model to compare")), QWidget()

@@ -54,6 +54,7 @@ class MainWindow(QMainWindow):
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
         workspace.playground_requested.connect(partial(self._open_page, "playground"))
+        workspace.bench_requested.connect(partial(self._open_page, "bench"))
         workspace.purpose_requested.connect(partial(self._open_page, "purposes"))
         workspace.finish_editing = self._finish_editing
         self._build()

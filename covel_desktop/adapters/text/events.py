@@ -1,0 +1,75 @@
+"""What a provider's stream can say, in the same words for every protocol."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from covel_desktop.contract.answers import Usage
+
+
+class Finish(Enum):
+    WHOLE = auto()
+    CUT_SHORT = auto()
+    REFUSED = auto()
+
+
+@dataclass(slots=True)
+class Text:
+    piece: str
+
+
+@dataclass(slots=True)
+class Reasoning:
+    piece: str
+
+
+@dataclass(slots=True)
+class Refusal:
+    piece: str
+
+
+@dataclass(slots=True)
+class ToolPiece:
+    key: object
+    """Equal for the pieces of one call. None is a whole call."""
+    name: str = ""
+    arguments: str = ""
+
+
+@dataclass(slots=True)
+class Version:
+    model: str
+
+
+@dataclass(slots=True)
+class Counted:
+    """Running totals; 0 leaves an earlier count standing."""
+
+    usage: Usage
+
+
+@dataclass(slots=True)
+class Stop:
+    """The output is over. A count of tokens may follow."""
+
+    finish: Finish
+
+
+@dataclass(slots=True)
+class End:
+    """Nothing follows."""
+
+
+@dataclass(slots=True)
+class Error:
+    error: Any
+    """The provider's error object."""
+
+
+@dataclass(slots=True)
+class Unknown:
+    pass
+
+
+Output = Text | Reasoning | Refusal | ToolPiece
+Event = Output | Version | Counted | Stop | End | Error | Unknown

@@ -1,0 +1,1 @@
+"""The one path of a streamed reply: bytes, events, an outcome."""
