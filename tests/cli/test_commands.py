@@ -64,7 +64,7 @@ def test_evaluate_prints_the_public_result(command, server, request_file):
             "usage": {"inputTokens": 290, "outputTokens": 51},
             "providerMetadata": {"typesafe": {"confidence": {"intent": 0.55, "heat": 0.55}}},
         },
-        "",
+        "! These answers are simulated. No model gave them.\n",
     )
 
 

@@ -81,7 +81,8 @@ class Scorecard:
         is_faultless = np.array([fault is None for fault in self._own_faults], bool)
         was_declined = np.array([f.refuses and not f.is_rejected for f in self.findings], bool)
         rightly_declined = was_declined & ~self.is_completed & self._should_refuse
-        return np.logical_or(self.is_completed & is_faultless, rightly_declined)
+        succeeded: Flags = (self.is_completed & is_faultless) | rightly_declined
+        return succeeded
 
     @cached_property
     def faults(self) -> list[Fault | None]:

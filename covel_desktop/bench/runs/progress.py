@@ -22,11 +22,13 @@ class Tally:
     outcomes: Counter[Outcome] = field(default_factory=lambda: Counter(dict.fromkeys(Outcome, 0)))
     judged: int = 0
     right: int = 0
+    is_simulated: bool = False
 
     def in_words(self) -> str:
         parts = [f"{tr(OUTCOME_LABELS[name])} {n:,}" for name, n in self.outcomes.items() if n]
         if self.judged:
             parts.append(tr("{share} right so far", share=percent(self.right / self.judged)))
+        parts += [tr("simulated")] * self.is_simulated
         return tr("{place}: {text}", place=self.name, text=" · ".join(parts) or "…")
 
 

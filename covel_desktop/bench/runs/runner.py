@@ -19,6 +19,7 @@ from covel_desktop.bench.runs.records import Record
 from covel_desktop.bench.runs.stopping import after_streak, is_hopeless
 from covel_desktop.bench.runs.store import Run, Status
 from covel_desktop.contract.errors import CovelError, Kind, Outcome
+from covel_desktop.contract.protocols import SIMULATED_MODEL
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway
 from covel_desktop.gateway.failures import ProviderFailure
@@ -205,6 +206,7 @@ class Runner:
         self.progress.is_cost_estimated |= record.is_estimate
         self.progress.left -= not record.ask_again
         lane.tally.outcomes[outcome] += 1
+        lane.tally.is_simulated |= record.model == SIMULATED_MODEL
 
     def _after_failure(self, lane: Lane, record: Record, error: CovelError) -> None:
         streak = lane.failed_in_a_row

@@ -42,7 +42,7 @@ class StartDialog(Dialog):
     def __init__(
         self, session: Session, title: str, work: Source | Job, start: Callable[[Job, Caps], object]
     ) -> None:
-        super().__init__(session.workspace.front, title, 600)
+        super().__init__(session.workspace.front, title, 720)
         self._workspace, self._work, self._start = session.workspace, work, start
         self._session, self._task = session, work.task if isinstance(work, Source) else None
         known = task_targets(self._workspace.home) if self._task else session.known_targets.values()
@@ -59,15 +59,16 @@ class StartDialog(Dialog):
                 "at once": str(was.at_once),
                 "rate": f"{was.per_second or 0:g}" * bool(was.per_second),
             }
-        self._models = Checklist(tr("Models to measure"), 4)
+        self._models = Checklist(tr("Models to measure"), 3)
         self._models.offer(
             [(one.label, key) for key, one in self._targets.items()],
             list(self._targets)[:1] if self._task else [one.key for one in session.targets],
         )
         self._chat = ChatOptions(session.workspace.preferences)
-        self._chat_field = Field(tr("How a chat model is asked"), self._chat)
         self._chat.answers.setVisible(not self._task)
         self._tuned = Tick(tr("Tuned: give each model its own prompt and budget"))
+        self._chat_field = Field(tr("How a chat model is asked"), self._chat)
+        self._chat_field.heading.addWidget(self._tuned)
         self._repeats = NumberField(tr("Repeats"), numbers.REPEATS, "1")
         self._options = {
             name: NumberField(caption, allowed, typed.get(name, ""), blank)
@@ -103,7 +104,6 @@ class StartDialog(Dialog):
         self.compose(
             models,
             self._chat_field,
-            self._tuned,
             self._install_place,
             side_by_side(*[self._repeats] * isinstance(work, Source), at_once, rate),
             side_by_side(calls, cost),

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from covel_desktop.bench.cases.mapping import with_state_for
 from covel_desktop.contract.chat import EFFORTS
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.task_drafts import CHECKS, PROMPT, SCHEMA, TaskText, TaskTextError
 from covel_desktop.structured.task_work import TaskWork
-from covel_desktop.structured.tasks import MAX_TOKENS, TIMEOUT_SECONDS, Task
+from covel_desktop.structured.tasks import MAX_TOKENS, PLACEHOLDER, TIMEOUT_SECONDS, Task
 from covel_desktop.ui.bench.case_book import CaseBook
 from covel_desktop.ui.chat_options import saved_judging
 from covel_desktop.ui.playground.session import finish_composing
@@ -21,12 +21,13 @@ from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.code import JSON_COLOURS, CodeView
 from covel_desktop.ui.widgets.dialogs import Dialog, confirm
 from covel_desktop.ui.widgets.fields import Field, side_by_side
-from covel_desktop.ui.widgets.inputs import LineInput, TextInput
+from covel_desktop.ui.widgets.inputs import LineInput
 from covel_desktop.ui.widgets.labels import Paragraph
-from covel_desktop.ui.widgets.layout import STRETCH, Scroller, column, row
+from covel_desktop.ui.widgets.layout import STRETCH, column, row
 from covel_desktop.ui.widgets.notices import Banner
 
 _PREVIEW = "preview"
+_PLACEHOLDERS = f"(?P<accent_text>{PLACEHOLDER.pattern})"
 
 
 class TaskDialog(Dialog):
@@ -35,17 +36,19 @@ class TaskDialog(Dialog):
         self._book, self._session = book, book.session
         text = TaskText.of(self._session.draft.outer["task"])
         self._name = LineInput(tr("Name"), tr("Untitled"), self._session.draft.name)
-        self._plain: dict[str, TextInput | LineInput] = {
-            "system": TextInput(tr("System prompt"), "", text.plain.get("system", ""), (3, 9)),
-            "prompt": TextInput(tr("Prompt"), "{{state}}", text.plain.get("prompt", ""), (3, 9)),
-            **{
-                name: LineInput(caption, usual, text.plain.get(name, ""))
-                for name, caption, usual in (
-                    ("maxOutputTokens", tr("Most output tokens"), str(MAX_TOKENS)),
-                    ("reasoning", tr("Reasoning"), tr("Provider's default")),
-                    ("timeoutSeconds", tr("Time limit, in seconds"), str(TIMEOUT_SECONDS)),
-                )
-            },
+        self._words = {
+            "system": CodeView(tr("System prompt"), _PLACEHOLDERS, wraps=True),
+            "prompt": CodeView(tr("Prompt"), _PLACEHOLDERS, wraps=True),
+        }
+        for name, view in self._words.items():
+            view.show_text(text.plain.get(name, ""), is_editable=True)
+        self._settings = {
+            name: LineInput(caption, usual, text.plain.get(name, ""))
+            for name, caption, usual in (
+                ("maxOutputTokens", tr("Most output tokens"), str(MAX_TOKENS)),
+                ("reasoning", tr("Reasoning"), tr("Provider's default")),
+                ("timeoutSeconds", tr("Time limit, in seconds"), str(TIMEOUT_SECONDS)),
+            )
         }
         self._code = {
             SCHEMA: CodeView(tr("Schema"), JSON_COLOURS, is_numbered=True, wraps=True),
@@ -76,28 +79,35 @@ class TaskDialog(Dialog):
             confirm(self, tr("Discard the changes?"), text, tr("Discard"), lambda: self.done(0))
 
     def _make_pages(self) -> dict[str, QWidget]:
-        system, prompt, *settings = (Field(c.accessibleName(), c) for c in self._plain.values())
-        prompt.hint.display(
-            tr(
-                "{whole} is a case's whole state, and {part} one of its columns.",
-                whole="{{state}}",
-                part="{{" + tr("column name") + "}}",
-            )
+        self._settings["reasoning"].setToolTip(
+            tr("{efforts}, or a number of tokens", efforts=listing([*EFFORTS]))
         )
-        settings[1].hint.display(tr("{efforts}, or a number of tokens", efforts=" ".join(EFFORTS)))
+        words, settings = (
+            [Field(one.accessibleName(), one) for one in group]
+            for group in (self._words.values(), (self._name, *self._settings.values()))
+        )
+        placeholders = tr(
+            "{whole} is a case's whole state, and {part} one of its columns.",
+            whole="{{state}}",
+            part="{{" + tr("column name") + "}}",
+        )
+        pages = {PROMPT: QWidget()}
+        column(
+            (row(*((field, 1) for field in words), gap=MEDIUM), 1),
+            Paragraph(placeholders, "hint"),
+            side_by_side(*settings),
+            on=pages[PROMPT],
+        )
         hints = {
             SCHEMA: tr(
-                "A JSON schema for the reply. Each field that is a boolean or has an “enum” gets "
+                "A JSON schema for the reply. Each field that is a boolean or has an enum gets "
                 "a column of labels among the cases."
             ),
             CHECKS: tr(
-                "Optional: “tools”, “citations”, “rules”, “refusal”, “exactFields” and “tuned”. "
+                "Optional: tools, citations, rules, refusal, exactFields and tuned. "
                 "The example task shows how they are written. Tools are never run."
             ),
             _PREVIEW: tr("What a model would be sent for the first case."),
-        }
-        pages: dict[str, QWidget] = {
-            PROMPT: Scroller(Field(tr("Name"), self._name), system, prompt, side_by_side(*settings))
         }
         for part, view in self._code.items():
             pages[part] = QWidget()
@@ -106,7 +116,8 @@ class TaskDialog(Dialog):
 
     def _text(self) -> TaskText:
         finish_composing()
-        plain = {name: control.text() for name, control in self._plain.items()}
+        plain = {name: one.text() for name, one in self._words.items()}
+        plain |= {name: one.text() for name, one in self._settings.items()}
         return TaskText(plain, self._code[SCHEMA].text(), self._code[CHECKS].text())
 
     def _show(self, part: str) -> None:

@@ -108,12 +108,13 @@ def test_long_choice_is_shortened_until_asked(use_app, provider):
     use_app(scenario)
 
 
-def test_picker_offers_only_what_can_evaluate(use_app, sample):
+def test_picker_offers_what_can_evaluate_and_then_judges(use_app, sample):
     async def scenario(me):
         offered = [label.split(" ")[0] for label in me.choices("Purpose or model to ask")]
         assert offered[:3] == ["evaluation", "intent", "risk-check"]
-        assert all("jev" in label for label in offered[3:-1])
-        assert offered[-1] == "Built-in"
+        builtin = offered.index("Built-in")
+        assert all("jev" in label for label in offered[3:builtin])
+        assert set(offered[builtin + 1 :]) == {"Judge:"}
 
     use_app(scenario)
 
