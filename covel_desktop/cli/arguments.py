@@ -70,7 +70,12 @@ def _prepare_console() -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    from covel_desktop.cli.bench_arguments import describe_run, describe_runs, number_in
+    from covel_desktop.cli.bench_arguments import (
+        describe_run,
+        describe_runs,
+        describe_saving,
+        number_in,
+    )
     from covel_desktop.cli.chat_arguments import describe_chat
     from covel_desktop.cli.serve_arguments import describe_serve
     from covel_desktop.contract.numbers import Range
@@ -117,6 +122,10 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--yes", action="store_true", help=tr("agree to download the built-in model")
     )
+    evaluate.add_argument(
+        "--record", metavar="FILE", help=tr("save the last attempt as a fixture, even if it fails")
+    )
+    describe_saving(evaluate)
 
     run = add_command("run", tr("measure models on labelled cases"))
     describe_run(run)
@@ -127,6 +136,11 @@ def _parser() -> argparse.ArgumentParser:
             "--mirror", metavar="URL", help=tr("download the built-in model from this mirror")
         )
         source.add_argument("--model-folder", metavar="DIR", help=tr("copy it from this folder"))
+
+    replay = add_command("replay", tr("replay fixtures offline, and check their outcomes"))
+    replay.add_argument(
+        "paths", metavar="FOLDER_OR_FILE", nargs="+", help=tr("a fixture, or a folder of them")
+    )
 
     check = add_command("check", tr("explain the home and its problems, without sending anything"))
     check.add_argument(

@@ -77,11 +77,29 @@ def describe_runs(runs: argparse.ArgumentParser) -> None:
     classify.add_argument("side", metavar="RUN", type=run_side, help=tr("RUN, or RUN:CANDIDATE"))
     classify.add_argument("row", metavar="ROW", type=int, help=tr("the case's row"))
     classify.add_argument("fault", metavar="CLASS", help=tr("such as fact, reasoning or citation"))
+    record = add("record", tr("save one call as a fixture"), takes_run=False)
+    record.add_argument("side", metavar="RUN", type=run_side, help=tr("RUN, or RUN:CANDIDATE"))
+    record.add_argument("row", metavar="ROW", type=int, help=tr("the case's row"))
+    record.add_argument("file", metavar="FILE")
+    describe_saving(record)
     compare = add("compare", tr("tell whether one is better than another"), takes_run=False)
     for side in ("before", "after"):
         compare.add_argument(
             side, metavar=side.upper(), type=run_side, help=tr("RUN, or RUN:CANDIDATE")
         )
+
+
+def describe_saving(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--mask",
+        metavar="TEXT",
+        action="append",
+        default=[],
+        help=tr("mask this in the fixture; may be repeated"),
+    )
+    command.add_argument(
+        "--overwrite", action="store_true", help=tr("let the fixture replace an existing file")
+    )
 
 
 def _add_set(command: argparse.ArgumentParser) -> None:

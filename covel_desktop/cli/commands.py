@@ -21,6 +21,7 @@ _COMMANDS = {
     "evaluate": ("evaluate", "run"),
     "run": ("run", "run"),
     "runs": ("runs", "run"),
+    "replay": ("replay", "run"),
     "check": ("check", "run"),
     "bind": ("bind", "run"),
     "test": ("connections", "run"),

@@ -15,12 +15,14 @@ from covel_desktop.bench.runs import store
 from covel_desktop.bench.runs.rescoring import with_facts_of
 from covel_desktop.cli.console import plain, say, say_note
 from covel_desktop.cli.json_output import print_json
+from covel_desktop.cli.replay import save_fixture
 from covel_desktop.cli.run import read_source
 from covel_desktop.cli.sections import entry_line, show_run, show_section
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, tr
+from covel_desktop.recordings.stored import from_row
 from covel_desktop.structured.validators import Fault
 
 
@@ -91,6 +93,13 @@ def _classify(arguments: Namespace) -> None:
     _confirm(arguments, tr("Corrected the class"))
 
 
+def _record(arguments: Namespace) -> None:
+    recording = from_row(standing_named(*arguments.side), arguments.row)
+    save_fixture(recording, Path(arguments.file), Home.read(arguments.home), arguments)
+    if arguments.json:
+        print_json({"run": str(arguments.side[0]), "file": arguments.file})
+
+
 def _compare(arguments: Namespace) -> None:
     base = standing_named(*arguments.before)
     challenger = standing_named(*arguments.after)
@@ -131,4 +140,5 @@ _ACTIONS: dict[str, Callable[[Namespace], None]] = {
     "rescore": _rescore,
     "compare": _compare,
     "classify": _classify,
+    "record": _record,
 }

@@ -1,6 +1,5 @@
 """Masking words in the events of a stream, which may split a word anywhere."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,19 +9,27 @@ from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json
 
 MASK = "*"
 
+_BACKSLASHES = r"\\{1,4}"
+_SHORT_ESCAPES = {'"': '"', "/": "/", "\\": r"\\", "\n": "n", "\r": "r", "\t": "t"}
 _Leaf = tuple[Any, str | int]
 
 
 def pattern_of(words: Iterable[str]) -> re.Pattern[str]:
-    """It also finds them as JSON would escape them, since models write JSON inside JSON."""
-    spellings = {
-        spelling
-        for word in words
-        for spelling in (word, json.dumps(word)[1:-1], compact_json(word)[1:-1])
-        if word
-    }
-    longest_first = sorted(spellings, key=len, reverse=True)
-    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+    """It also finds them however JSON may escape them, since models write JSON inside JSON."""
+    longest_first = sorted(set(filter(None, words)), key=len, reverse=True)
+    spelled = ("".join(map(_spellings, word)) for word in longest_first)
+    return re.compile("|".join(spelled) or "(?!)", re.IGNORECASE)
+
+
+def _spellings(sign: str) -> str:
+    """Writers differ in which signs they escape, and each level of nesting adds backslashes."""
+    ways = [re.escape(sign)]
+    for cased in sorted({sign, sign.lower(), sign.upper()}):
+        units = cased.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+        ways.append("".join(f"{_BACKSLASHES}u{unit}" for unit in units))
+    if sign in _SHORT_ESCAPES:
+        ways.insert(0, _BACKSLASHES + _SHORT_ESCAPES[sign])
+    return f"(?:{'|'.join(ways)})"
 
 
 def mask_text(text: str, pattern: re.Pattern[str]) -> str:

@@ -28,7 +28,7 @@ async def ask(
     before_retry: BeforeRetry = just_wait,
 ) -> None:
     """Fills in `asking`. Only cancelling is raised, and a missing built-in model if asked alone."""
-    home, recorder = gateway.home, _Recorder(asking, on_progress)
+    home, recorder = gateway.home, TryRecorder(asking, on_progress)
     asking.judging = target.judging
     call = (
         partial(gateway.judge, request, target.model, target.judging)
@@ -60,7 +60,7 @@ async def ask(
     on_progress()
 
 
-class _Recorder(Hooks):
+class TryRecorder(Hooks):
     def __init__(self, asking: Asking, on_progress: Callable[[], object]) -> None:
         self._tries = asking.tries
         self._on_progress = on_progress
