@@ -82,8 +82,13 @@ def set_path(name: str) -> Path:
     return RESOURCES / "examples" / f"{name.removeprefix('example:')}.json"
 
 
+def open_document(path: Path, understand: Callable[[Any], Read]) -> Read:
+    """Any JSON file of format 1. An error names the file."""
+    return _open(path, understand)[0]
+
+
 def open_request(path: Path) -> EvaluationRequest:
-    return _open(path, _request_of)[0]
+    return open_document(path, _request_of)
 
 
 def open_set(path: Path) -> tuple[EvaluationRequest, Task | None, dict[str, Any]]:
@@ -95,7 +100,7 @@ def open_set(path: Path) -> tuple[EvaluationRequest, Task | None, dict[str, Any]
         request = document | {"state": ""} if isinstance(document, dict) else document
         return parse_request(request), None, document
 
-    return _open(path, understand)[0]
+    return open_document(path, understand)
 
 
 def _request_of(document: Any) -> EvaluationRequest:

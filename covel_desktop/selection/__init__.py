@@ -1,0 +1,1 @@
+"""From a run to a decision: gates, a policy, the switch and its rollback, and the evidence."""
