@@ -30,6 +30,12 @@ def pytest_addoption(parser):
         action="store_true",
         help="also test the real built-in model, downloading its 574 MB into .cache once",
     )
+    parser.addoption(
+        "--live",
+        metavar="HOME",
+        help="also send a few small requests, which cost money, to each text model of this home",
+    )
+    parser.addoption("--live-record", metavar="FOLDER", help="save those calls there as fixtures")
 
 
 @pytest.fixture(autouse=True)

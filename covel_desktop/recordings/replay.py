@@ -21,7 +21,6 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.home.vault import Vault
 from covel_desktop.i18n import sentences, shorten, tr
 from covel_desktop.recordings.asked import preparing
-from covel_desktop.recordings.playback import Playback
 from covel_desktop.recordings.recording import Recording, Result
 from covel_desktop.recordings.requests import describe_change, request_of
 
@@ -99,6 +98,9 @@ def replay(recording: Recording) -> Replayed:
 
 
 async def _call(recording: Recording, witness: _Witness) -> Any:
+    # It loads httpx, which the screens that offer a recording should not wait for.
+    from covel_desktop.recordings.playback import Playback
+
     playback, prepare = Playback(recording), preparing(recording.asked)
     async with Gateway(_empty_home(), hooks=[witness], transport=playback) as gateway:
         # A task of its own, since a recording may end by cancelling it.

@@ -27,7 +27,12 @@ def readable_text(recording: Recording) -> str:
     texts += [compact_json(recording.asked), compact_json(recording.request.body)]
     if response := recording.response:
         texts += [response.body, *joined_texts([event.data for event in response.events])]
-    return _ESCAPE.sub(_unescaped, "\n".join([*texts, recording.expected.output]))
+    return unescaped("\n".join([*texts, recording.expected.output]))
+
+
+def unescaped(text: str) -> str:
+    """As it was before JSON, at any depth, spelled it. A tab or a return becomes a new line."""
+    return _ESCAPE.sub(_sign_of, text)
 
 
 def personal_details(text: str) -> list[str]:
@@ -46,5 +51,5 @@ def stray_keys(text: str) -> set[str]:
     return {key for key in found if key.isascii() and looks_secret(key)}
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def _sign_of(escape: re.Match[str]) -> str:
     return chr(int(escape[1], 16)) if escape[1] else escape[2] or "\n"

@@ -28,10 +28,12 @@ from covel_desktop.playground.documents import from_document
 from covel_desktop.playground.inspection import message_text
 from covel_desktop.playground.readings import simulated_text
 from covel_desktop.playground.traces import trace_text
+from covel_desktop.recordings.stored import from_bench
 from covel_desktop.structured.validators import FAULT_LABELS, Fault
 from covel_desktop.ui.bench.case_book import CaseBook
 from covel_desktop.ui.bench.shelf import Shelf
 from covel_desktop.ui.bench.targets import target_key
+from covel_desktop.ui.fixture_dialog import FixtureDialog
 from covel_desktop.ui.latest import Latest
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.theme import MEDIUM
@@ -85,6 +87,7 @@ class CallsDialog(Dialog):
             tr("Copy"), lambda: QGuiApplication.clipboard().setText(self._body()), "icon", "copy"
         )
         try_it = Button(tr("Try it in the playground"), self._try_it, icon="playground")
+        record = Button(tr("Save as a fixture…"), self._save_fixture)
         side = column(
             row(parts, STRETCH, copy),
             (self._text, 1),
@@ -93,9 +96,9 @@ class CallsDialog(Dialog):
         self.compose_large(
             (row((self._table, 4 if run.chats else 5), (side, 3), gap=MEDIUM), 1),
             aside=((self._outcome, 99),),
-            buttons=[try_it, self.close_button()],
+            buttons=[record, try_it, self.close_button()],
         )
-        for control in (try_it, self._label, copy):
+        for control in (record, try_it, self._label, copy):
             control.setEnabled(len(rows) > 0)
         try_it.setVisible(not run.snapshot.task)
         self._table.selectionModel().currentRowChanged.connect(
@@ -201,6 +204,10 @@ class CallsDialog(Dialog):
         if self._part == "trace":
             return trace_text(details.steps)
         return (details.request if self._part == "request" else details.response).body
+
+    def _save_fixture(self) -> None:
+        load = partial(CallDetails.load, self._run, self._call)
+        FixtureDialog(self._shelf.workspace, lambda: from_bench(load())).open()
 
     def _reclassify(self) -> None:
         run, workspace = self._run, self._shelf.workspace

@@ -1,11 +1,15 @@
 """Every attempt of a run: its timing, and its request and response as they travelled."""
 
+from functools import partial
+
 from PySide6.QtGui import QGuiApplication
 
 from covel_desktop.i18n import tr
 from covel_desktop.playground import inspection
 from covel_desktop.playground.runs import Message, Run
 from covel_desktop.playground.traces import trace_text
+from covel_desktop.recordings.capture import can_record, from_playground
+from covel_desktop.ui.fixture_dialog import FixtureDialog
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.code import JSON_COLOURS, CodeView
@@ -20,6 +24,7 @@ from covel_desktop.ui.workspace import Workspace
 class Inspector(Dialog):
     def __init__(self, workspace: Workspace, run: Run) -> None:
         super().__init__(workspace.front, tr("Inspect"), 900)
+        self._workspace, self._run = workspace, run
         self._steps = inspection.steps(run)
         self._part = "summary"
         self._list = ItemList(tr("Attempts"))
@@ -33,6 +38,7 @@ class Inspector(Dialog):
         self._tidy = Tick(tr("Indent the JSON"))
         self._tidy.setChecked(True)
         self._copy = Button(tr("Copy the body"), self._copy_body, icon="copy")
+        self._record = Button(tr("Save as a fixture…"), self._save_fixture)
         self._text = CodeView(tr("Details"), JSON_COLOURS, wraps=True)
         details = column(row(parts, STRETCH, self._tidy, self._copy), (self._text, 1))
         hint = Paragraph(
@@ -41,7 +47,7 @@ class Inspector(Dialog):
         self.compose_large(
             (row(self._list, (details, 1), gap=MEDIUM), 1),
             aside=((hint, 99),),
-            buttons=[self.close_button()],
+            buttons=[self._record, self.close_button()],
         )
         rows = [
             ItemRow(str(n), step.title, step.summary, step.has_failed)
@@ -66,6 +72,7 @@ class Inspector(Dialog):
         message = self._message
         for control in (self._tidy, self._copy):
             control.setEnabled(message is not None)
+        self._record.setEnabled(can_record(self._steps[self._list.currentRow()].one_try))
         if self._part == "summary":
             text = inspection.summary_text(self._steps[self._list.currentRow()])
         elif self._part == "trace":
@@ -80,6 +87,12 @@ class Inspector(Dialog):
                 else tr("Nothing came back over the network.")
             )
         self._text.show_text(text, is_editable=False)
+
+    def _save_fixture(self) -> None:
+        step, home = self._steps[self._list.currentRow()], self._workspace.home
+        if step.one_try:
+            record = partial(from_playground, self._run, step.asking, step.one_try, home)
+            FixtureDialog(self._workspace, record).open()
 
     def _copy_body(self) -> None:
         if message := self._message:
