@@ -15,6 +15,7 @@ class Flaw(Enum):
     """The kinds of problem that something acts on, as a repair does."""
 
     BAD_FALLBACK = auto()
+    DEAD_RELAY = auto()
     ENDPOINT_IN_ADDRESS = auto()
     GARBLED = auto()
     KEY_LINE = auto()

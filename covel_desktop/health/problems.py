@@ -17,6 +17,7 @@ from covel_desktop.home.readiness import check_callable, new_origin_warning
 from covel_desktop.home.settings_file import settings_line
 from covel_desktop.home.settings_schema import CAPABILITIES, CONNECTIONS, PARAMETERS
 from covel_desktop.home.snapshot import Home
+from covel_desktop.home.trial_route import is_abandoned, routed_purposes
 from covel_desktop.i18n import sentences, tr
 
 
@@ -24,6 +25,7 @@ def find_problems(home: Home) -> list[Problem]:
     """Errors first."""
     problems = [
         *faults(home),
+        *dead_relay(home),
         *home.keys_file.problems,
         *_new_origins(home),
         *home.toml.warnings,
@@ -49,6 +51,17 @@ def why_unusable(home: Home, purpose: Purpose) -> str | None:
         except CovelError as error:
             return error.message
     return None
+
+
+def dead_relay(home: Home) -> Iterator[Problem]:
+    if not is_abandoned(home):
+        return
+    file, text = home.files[SETTINGS_JSON], tr("A trial ended without restoring the settings.")
+    if name := next(iter(routed_purposes(home)), None):
+        effect = tr("The game sends “{purpose}” to a relay that no longer runs.", purpose=name)
+        yield file.error(sentences(text, effect), purpose=name, flaw=Flaw.DEAD_RELAY)
+    else:
+        yield file.warning(text, flaw=Flaw.DEAD_RELAY)
 
 
 def _new_origins(home: Home) -> Iterator[Problem]:

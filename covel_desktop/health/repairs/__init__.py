@@ -6,7 +6,7 @@ from contextlib import suppress
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Flaw, Problem
 from covel_desktop.health.problems import find_problems
-from covel_desktop.health.repairs import keys_env, llm_toml, settings_json
+from covel_desktop.health.repairs import dead_relay, keys_env, llm_toml, settings_json
 from covel_desktop.health.repairs.repair import Repair
 from covel_desktop.home.editing import Operation
 from covel_desktop.home.files import KEYS_ENV, LLM_TOML, SETTINGS_JSON
@@ -37,6 +37,8 @@ def find_repairs(home: Home, problems: list[Problem]) -> Iterator[tuple[Problem,
 
 
 def _find_repair(home: Home, problem: Problem) -> Repair | None:
+    if problem.flaw is Flaw.DEAD_RELAY:
+        return dead_relay.find_repair(home)
     if problem.flaw is None or problem.file not in _FINDERS:
         return None
     return _FINDERS[problem.file](home, problem)
