@@ -1,9 +1,11 @@
 """What is asked of a chat model, whatever its protocol."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from covel_desktop.contract.errors import Place
 from covel_desktop.i18n import mark
 
 PROMPT_VERSION = 1
@@ -11,6 +13,15 @@ PROMPT_VERSION = 1
 
 Schema = dict[str, Any]
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+_HOLDS_ONE = {
+    *("items", "contains", "unevaluatedItems", "not", "if", "then", "else"),
+    *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+}
+_HOLDS_SEVERAL = {
+    *("properties", "patternProperties", "dependentSchemas", "$defs", "definitions"),
+    *("prefixItems", "allOf", "anyOf", "oneOf"),
+}
 
 
 class Format(StrEnum):
@@ -62,10 +73,19 @@ def is_closed(schema: Any) -> bool:
     """Whether every object requires all its fields and allows no other, as strict modes demand."""
     if not isinstance(schema, dict):
         return True
-    fields = schema.get("properties", {})
-    if (fields or schema.get("type") == "object") and not (
+    fields, kind = schema.get("properties", {}), schema.get("type")
+    if (fields or "object" in (kind if isinstance(kind, list) else [kind])) and not (
         schema.get("additionalProperties") is False and set(schema.get("required", ())) == {*fields}
     ):
         return False
-    inner = [*fields.values(), *schema.get("$defs", {}).values(), *schema.get("anyOf", ())]
-    return all(map(is_closed, [*inner, schema.get("items")]))
+    return all(is_closed(part) for _, part in subschemas(schema))
+
+
+def subschemas(schema: Schema) -> Iterator[tuple[Place, Any]]:
+    """Those directly inside a valid schema. What `enum`, `const` or `default` holds is data."""
+    for keyword, value in schema.items():
+        if keyword in _HOLDS_ONE:
+            yield (keyword,), value
+        elif keyword in _HOLDS_SEVERAL:
+            named = value.items() if isinstance(value, dict) else enumerate(value)
+            yield from (((keyword, name), part) for name, part in named)

@@ -16,6 +16,7 @@ from covel_desktop.adapters.text.events import Event, Finish
 from covel_desktop.adapters.wire import Endpoint, WireRequest, member, whole_number
 from covel_desktop.contract.chat import EFFORTS, ChatRequest
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.protocols import ANTHROPIC_MESSAGES
 from covel_desktop.i18n import tr
 
@@ -68,11 +69,15 @@ class AnthropicMessages(TextAdapter):
         delta, place = event.get("delta"), whole_number(event.get("index")) or 0
         match event.get("type"):
             case "content_block_delta":
-                yield events.Text(string(member(delta, "text")))
-                yield events.Reasoning(string(member(delta, "thinking")))
-                yield events.ToolPiece(place, arguments=string(member(delta, "partial_json")))
+                if text := string(member(delta, "text")):
+                    yield events.Text(text)
+                elif thought := string(member(delta, "thinking")):
+                    yield events.Reasoning(thought)
+                else:
+                    yield events.ToolPiece(place, arguments=string(member(delta, "partial_json")))
             case "content_block_start" if member(event, "content_block", "type") == "tool_use":
-                yield events.ToolPiece(place, string(member(event, "content_block", "name")))
+                name, whole = (member(event, "content_block", n) for n in ("name", "input"))
+                yield events.ToolPiece(place, string(name), summary=as_text(whole or ""))
             case "content_block_start":
                 yield events.Text(string(member(event, "content_block", "text")))
             case "message_start":
@@ -106,9 +111,5 @@ def _thinking(request: ChatRequest) -> dict[str, Any]:
 
 
 def _counted(usage: Any) -> Event:
-    """Its input count leaves out what the cache served or took."""
-    cached, written = (
-        count(member(usage, f"cache_{kind}_input_tokens")) for kind in ("read", "creation")
-    )
-    read = count(member(usage, "input_tokens"), cached, written)
-    return counted(read, count(member(usage, "output_tokens")), cached, written)
+    kinds = ("input", "output", "cache_read_input", "cache_creation_input")
+    return counted(*(count(member(usage, f"{kind}_tokens")) for kind in kinds), is_cache_apart=True)

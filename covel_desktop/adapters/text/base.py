@@ -16,7 +16,7 @@ _LARGEST_COUNT = 2**50
 
 
 class TextAdapter(ABC):
-    last_words = ""
+    last_words: str | None = None
     """The data, not JSON, of the event that ends a stream."""
 
     @abstractmethod
@@ -44,14 +44,17 @@ def count(*values: Any) -> int:
     return min(sum(whole_number(value) or 0 for value in values), _LARGEST_COUNT)
 
 
-def counted(read: int, written: int, cached: int, cache_written: int = 0) -> Counted:
+def counted(
+    read: int, written: int, cached: int, cache_written: int = 0, *, is_cache_apart: bool = False
+) -> Counted:
     return Counted(
         Usage(
             input_tokens=read,
             output_tokens=written,
             cached_input_tokens=cached or None,
             cache_write_input_tokens=cache_written or None,
-        )
+        ),
+        is_cache_apart,
     )
 
 

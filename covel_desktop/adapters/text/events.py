@@ -30,10 +30,13 @@ class Refusal:
 
 @dataclass(slots=True)
 class ToolPiece:
-    key: object
-    """Equal for the pieces of one call. None is a whole call."""
+    place: int | None
+    """Equal for the pieces of one call. With None, each name begins a call."""
     name: str = ""
     arguments: str = ""
+    id: str = ""
+    summary: str = ""
+    """All the arguments at once, which count only if none came in pieces."""
 
 
 @dataclass(slots=True)
@@ -46,6 +49,8 @@ class Counted:
     """Running totals; 0 leaves an earlier count standing."""
 
     usage: Usage
+    is_cache_apart: bool = False
+    """Whether the input count leaves out what the cache served or took."""
 
 
 @dataclass(slots=True)

@@ -20,9 +20,12 @@ from covel_desktop.contract.chat import EFFORTS, ChatRequest, Schema, is_closed
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.protocols import OPENAI_CHAT
 
-_FINISHES = {"length": Finish.CUT_SHORT, "content_filter": Finish.REFUSED}
-# OpenRouter's and DeepSeek's. Compatible servers have many other words for a normal end.
-_GIVING_UP = ("error", "insufficient_system_resource")
+# Compatible servers add words of their own. Any that is not here is taken for a normal end.
+_FINISHES = {
+    **dict.fromkeys(("length", "model_length", "max_tokens"), Finish.CUT_SHORT),
+    **dict.fromkeys(("content_filter", "sensitive"), Finish.REFUSED),
+}
+_GIVING_UP = ("error", "abort", "network_error", "insufficient_system_resource")
 
 
 def named_schema(schema: Schema) -> dict[str, Any]:
@@ -33,7 +36,7 @@ class OpenAIChat(TextAdapter):
     last_words = "[DONE]"
 
     def encode(self, endpoint: Endpoint, request: ChatRequest) -> WireRequest:
-        if isinstance(request.reasoning, int):
+        if request.reasoning not in (None, *EFFORTS):
             raise no_such_reasoning(OPENAI_CHAT, EFFORTS)
         system = [{"role": "system", "content": request.system}] if request.system else []
         output: dict[str, Any] = {"type": "json_object"} if request.json_mode else {}
@@ -78,6 +81,7 @@ class OpenAIChat(TextAdapter):
                 count(usage.get("prompt_tokens")),
                 count(usage.get("completion_tokens")),
                 count(member(usage, "prompt_tokens_details", "cached_tokens")),
+                count(member(usage, "prompt_tokens_details", "cache_write_tokens")),
             )
         if (reason := string(member(choice, "finish_reason"))) in _GIVING_UP:
             yield events.Error({"message": reason})
@@ -99,4 +103,5 @@ def _output(delta: dict[str, Any]) -> Iterator[Event]:
             whole_number(member(call, "index")),
             string(member(call, "function", "name")),
             "" if arguments is None else as_text(arguments),
+            string(member(call, "id")),
         )

@@ -25,7 +25,7 @@ _FRAMING = (".added", ".done", ".in_progress", ".queued")
 
 class OpenAIResponses(TextAdapter):
     def encode(self, endpoint: Endpoint, request: ChatRequest) -> WireRequest:
-        if isinstance(request.reasoning, int):
+        if request.reasoning not in (None, *EFFORTS):
             raise no_such_reasoning(OPENAI_RESPONSES, EFFORTS)
         output: dict[str, Any] = {"type": "json_object"} if request.json_mode else {}
         if request.schema is not None:
@@ -72,6 +72,8 @@ class OpenAIResponses(TextAdapter):
                 yield events.ToolPiece(place, name, arguments)
             case "response.function_call_arguments.delta":
                 yield events.ToolPiece(place, arguments=delta)
+            case "response.function_call_arguments.done":
+                yield events.ToolPiece(place, summary=string(event.get("arguments")))
             case "response.created":
                 yield events.Version(string(member(response, "model")))
             case "error" | "response.failed":
@@ -92,6 +94,7 @@ def _ending(response: Any, finish: Finish) -> Iterator[Event]:
         count(member(usage, "input_tokens")),
         count(member(usage, "output_tokens")),
         count(member(usage, "input_tokens_details", "cached_tokens")),
+        count(member(usage, "input_tokens_details", "cache_write_tokens")),
     )
     yield events.Stop(finish)
     yield events.End()

@@ -51,7 +51,8 @@ class StreamReader:
         except ProviderFailure as failure:
             if not self._is_stream:
                 raise
-            self._reducer.is_garbled |= failure.outcome is not Outcome.INCOMPLETE
+            if not self._reducer.is_over:
+                self._reducer.is_garbled = failure.outcome is not Outcome.INCOMPLETE
         finally:
             if self._is_stream:
                 self._reducer.close(how)
@@ -118,7 +119,9 @@ class StreamReader:
     def _redacted(self, transcript: Transcript) -> Transcript:
         """An error may quote a part of the key, or an address that holds one."""
         steps = [
-            step._replace(data=self._exchange.redact(step.data)) if '"error"' in step.data else step
+            step._replace(data=self._exchange.redact(step.data))
+            if step.name == "error" or '"error"' in step.data
+            else step
             for step in transcript.steps
         ]
         return replace(transcript, steps=steps)

@@ -8,13 +8,14 @@ from typing import Any
 from covel_desktop.adapters.text import events
 from covel_desktop.adapters.text.base import TextAdapter
 from covel_desktop.adapters.text.events import Event, Finish
+from covel_desktop.adapters.wire import member
 from covel_desktop.contract.answers import TextResult, ToolCall, Usage
 from covel_desktop.contract.errors import Outcome
 from covel_desktop.contract.jsontext import JsonError, parse_json
-from covel_desktop.contract.masking import mask_events, pattern_of
-from covel_desktop.contract.redaction import hide_keys, looks_secret
 from covel_desktop.contract.streams import Close, Step, Transcript
 from covel_desktop.gateway.failures import is_content_filter
+from covel_desktop.gateway.streams.echoes import Echoes
+from covel_desktop.gateway.streams.proposals import Proposals
 
 
 class State(StrEnum):
@@ -55,14 +56,16 @@ class Reducer:
         self.characters = 0
         self.first_token_seconds: float | None = None
         self._first_text_seconds: float | None = None
+        self._outputs = 0
         self._adapter, self._provider, self._model = adapter, provider, model
         self._started = time.perf_counter()
         self._pieces: dict[type, list[str]] = {
             kind: [] for kind in (events.Text, events.Reasoning, events.Refusal)
         }
-        self._calls: dict[object, list[events.ToolPiece]] = {}
+        self._proposals = Proposals()
         self._usage: dict[str, int] = {}
-        self._numbers: set[int] = set()
+        self._is_cache_apart = False
+        self._numbered: dict[int, str] = {}
         self._steps: list[Step] = []
 
     @property
@@ -72,19 +75,17 @@ class Reducer:
     def feed(self, name: str, data: str) -> bool:
         """Returns whether the event brought output."""
         seconds, before = time.perf_counter() - self._started, self.state
-        decoded = self._decode(data)
-        brings_output = decoded is not None and any(map(_is_output, decoded))
+        decoded, taken = self._decode(name, data), self._outputs
         if decoded is None:
             effect = "repeat"
-        elif before is State.ENDED or (before is State.STOPPED and brings_output):
-            effect, brings_output = "late", False
+        elif before is State.ENDED:
+            effect = "late"
         else:
-            effect = " ".join(
-                dict.fromkeys(filter(None, [self._take(e, seconds) for e in decoded]))
-            )
+            effects = [one for event in decoded if (one := self._take(event, seconds))]
+            effect = " ".join(dict.fromkeys(effects))
         state = self.state.value if self.state is not before else ""
         self._steps.append(Step(seconds, name, data, effect, state))
-        return brings_output
+        return self._outputs > taken
 
     def hang_up(self) -> None:
         """No more output is wanted."""
@@ -105,60 +106,69 @@ class Reducer:
 
     def transcript(self, keys: Sequence[str]) -> Transcript:
         """A server that echoes one of these keys, even in pieces, does not get it in."""
-        text, thoughts, refusal = map(_joined, self._pieces.values())
-        calls = [
-            (next((p.name for p in pieces if p.name), ""), _joined([p.arguments for p in pieces]))
-            for pieces in self._calls.values()
-        ]
-        steps, data = self._steps, [step.data for step in self._steps]
-        everything = "\n".join([text, thoughts, refusal, *map("\n".join, calls), *data])
-        if echoed := [key for key in keys if key in everything and looks_secret(key)]:
-            masked = mask_events(data, pattern_of(echoed))
-            steps = [step._replace(data=one) for step, one in zip(steps, masked, strict=True)]
+        text, thoughts, refusal = map("".join, self._pieces.values())
+        calls = [(call.name, call.arguments) for call in self._proposals.all]
+        echoes = Echoes(keys)
+
+        def kept(written: str) -> str:
+            return echoes.hidden(_mended(written))
+
         reply = TextResult(
             provider=self._provider,
-            model=hide_keys(_joined([self._model]), keys),
-            text=hide_keys(text, echoed),
-            tool_calls=[
-                ToolCall(
-                    name=hide_keys(_joined([name]), echoed), arguments=hide_keys(given, echoed)
-                )
-                for name, given in calls
-            ],
-            usage=Usage(**self._usage),
+            model=kept(self._model),
+            text=kept(text),
+            tool_calls=[ToolCall(name=kept(name), arguments=kept(given)) for name, given in calls],
+            usage=self._total_usage(),
             cut_short=self.finish is Finish.CUT_SHORT,
             first_token_seconds=self.first_token_seconds,
         )
-        return Transcript(reply, hide_keys(refusal, echoed), self._first_text_seconds, steps)
+        steps = echoes.masked(self._steps, [text, thoughts, refusal, *map(" ".join, calls)])
+        return Transcript(reply, kept(refusal), self._first_text_seconds, steps)
 
-    def _decode(self, data: str) -> list[Event] | None:
+    def _total_usage(self) -> Usage:
+        usage = Usage(**self._usage)
+        if not self._is_cache_apart:
+            return usage
+        cache = (usage.cached_input_tokens or 0) + (usage.cache_write_input_tokens or 0)
+        return usage.model_copy(update={"input_tokens": usage.input_tokens + cache})
+
+    def _decode(self, name: str, data: str) -> list[Event] | None:
         """None for a repeat."""
-        if data and data.strip() == self._adapter.last_words:
+        if data.strip() == self._adapter.last_words:
             return [events.End()]
         try:
             event = parse_json(data, allow_repeats=True)
         except JsonError:
+            event = data
             # Keep-alives are not JSON, but skipping a damaged object could lose some of the text.
-            if self.is_over or not data.lstrip().startswith("{"):
-                return [events.Unknown()]
-            self.is_garbled = True
-            return [events.End()]
+            if not self.is_over and data.lstrip().startswith("{"):
+                self.is_garbled = True
+                return [events.End()]
+        if name == "error":
+            return [events.Error(member(event, "error") or event or name)]
         if not isinstance(event, dict):
             return [events.Unknown()]
         if (number := self._adapter.number(event)) is not None:
             # A server that gives every event the same number is not numbering them.
-            if number in self._numbers and len(self._numbers) > 1:
+            if self._numbered.get(number) == data and len(self._numbered) > 1:
                 return None
-            self._numbers.add(number)
+            self._numbered[number] = data
         return list(self._adapter.decode(event))
 
     def _take(self, event: Event, seconds: float) -> str:
         match event:
-            case events.Version(model):
-                self._model = model or self._model
+            case events.Text() | events.Reasoning() | events.Refusal() | events.ToolPiece():
+                if _is_blank(event):
+                    return ""
+                if self.is_over:
+                    return "late"
+                self._add_output(event, seconds)
+            case events.Version():
+                self._model = event.model or self._model
                 return ""
-            case events.Counted(usage):
+            case events.Counted(usage, is_cache_apart):
                 self._usage |= {name: count for name, count in usage if count}
+                self._is_cache_apart = is_cache_apart
             case events.End():
                 self.state = State.ENDED
             case events.Stop() | events.Error() if self.is_over:
@@ -167,32 +177,27 @@ class Reducer:
                 self.finish, self.state = finish, State.STOPPED
             case events.Error(error):
                 self.error, self.state = error, State.ENDED
-            case events.Unknown():
-                pass
-            case _ if not _is_output(event):
-                return ""
-            case _:
-                self._add_output(event, seconds)
         return _EFFECTS[type(event)]
 
     def _add_output(self, event: events.Output, seconds: float) -> None:
         self.state = State.STREAMING
+        self._outputs += 1
         self.first_token_seconds = self.first_token_seconds or seconds
-        if isinstance(event, events.Text | events.ToolPiece):
+        if isinstance(event, (events.Text, events.ToolPiece)):
             self._first_text_seconds = self._first_text_seconds or seconds
         if isinstance(event, events.ToolPiece):
-            self._calls.setdefault(object() if event.key is None else event.key, []).append(event)
+            self._proposals.add(event)
         else:
             self._pieces[type(event)].append(event.piece)
             self.characters += len(event.piece) * isinstance(event, events.Text)
 
 
-def _is_output(event: Event) -> bool:
+def _is_blank(event: events.Output) -> bool:
     if isinstance(event, events.ToolPiece):
-        return bool(event.name or event.arguments)
-    return isinstance(event, events.Output) and bool(event.piece)
+        return not (event.name or event.arguments or event.summary)
+    return not event.piece
 
 
-def _joined(pieces: list[str]) -> str:
+def _mended(text: str) -> str:
     """JSON can escape each half of an emoji in an event of its own."""
-    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
