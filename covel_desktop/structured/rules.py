@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from covel_desktop.contract.shapes import ANYTHING, FILLED, before, fields, list_of, one_of, then
@@ -17,26 +18,37 @@ Json = dict[str, Any]
 
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     def test(value: Any, limit: Any) -> bool:
+        bound, given = values.ordered(limit), values.members(value)
         try:
-            return compare(values.ordered(value), values.ordered(limit))
+            return bool(given) and all(compare(values.ordered(one), bound) for one in given)
         except TypeError:
             return False
 
     return test
 
 
+def _found(wanted: Any, others: Any) -> list[bool]:
+    return [*map(values.Pool(others).__contains__, values.members(wanted))]
+
+
+def _all_found(wanted: Any, others: Any) -> bool:
+    return set(_found(wanted, others)) == {True}
+
+
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "is": values.is_same,
     "isNot": lambda value, other: not values.is_same(value, other),
-    "in": lambda value, others: all(values.is_among(one, others) for one in values.members(value)),
-    "has": lambda value, member: values.is_among(member, value),
-    "lacks": lambda value, member: not values.is_among(member, value),
+    "in": _all_found,
+    "has": lambda value, wanted: _all_found(wanted, value),
+    "lacks": lambda value, unwanted: not any(_found(unwanted, value)),
     "above": _ordering(operator.gt),
     "atLeast": _ordering(operator.ge),
     "below": _ordering(operator.lt),
     "atMost": _ordering(operator.le),
     "isEmpty": lambda value, wanted: values.is_empty(value) == wanted,
 }
+# What is not there meets no `when`, but neither is it outside the list of a `then`.
+_DEMANDS = _TESTS | {"in": lambda value, others: all(_found(value, others))}
 _ORDERINGS = ("above", "atLeast", "below", "atMost")
 
 
@@ -54,23 +66,36 @@ class Scene:
             return values.in_state(self.state, reference["input"])
         if "field" in reference:
             return values.at(self.reply, reference["field"])
-        found = values.at(self.arguments, reference["argument"])
-        return found[0] if isinstance(found, list) and len(found) == 1 else found
+        tool, _, path = reference["argument"].partition(".")
+        calls = self.arguments.get(tool, [])
+        return values.at(calls[0] if len(calls) == 1 else calls, path) if path and calls else calls
 
     def meets(self, conditions: list[Json]) -> bool:
-        return all(
-            test(self.find(one), self.find(one[name]) if _is_reference(one[name]) else one[name])
-            for one in conditions
-            for name, test in _TESTS.items()
-            if name in one
-        )
+        return self._passes(conditions, _TESTS)
 
     def breaks(self, rule: Json) -> bool:
         """A rule about the reply's fields is silent on a reply that only proposes a tool."""
-        conditions = [*rule.get("when", []), *rule["then"]]
-        if self.reply is None and any("field" in one for one in references(conditions)):
+        named = [*references([*rule.get("when", []), *rule["then"]])]
+        if self.reply is None and any("field" in one for one in named):
             return False
-        return self.meets(rule.get("when", [])) and not self.meets(rule["then"])
+        tools = {one["argument"].partition(".")[0] for one in named if "argument" in one}
+        return any(
+            scene.meets(rule.get("when", [])) and not scene._passes(rule["then"], _DEMANDS)
+            for scene in self._call_by_call([*tools & self.arguments.keys()])
+        )
+
+    def _call_by_call(self, tools: list[str]) -> Iterator["Scene"]:
+        for calls in product(*(self.arguments[tool] for tool in tools)):
+            chosen = {tool: [call] for tool, call in zip(tools, calls, strict=True)}
+            yield Scene(self.state, self.reply, chosen)
+
+    def _passes(self, conditions: list[Json], tests: dict[str, Callable[[Any, Any], bool]]) -> bool:
+        return all(
+            tests[name](self.find(one), self.find(given) if _is_reference(given) else given)
+            for one in conditions
+            for name, given in one.items()
+            if name in tests
+        )
 
 
 def references(conditions: list[Json]) -> Iterator[Json]:
@@ -102,6 +127,8 @@ def _checked(condition: Json) -> Json:
 
 
 def _as_list(conditions: Any) -> Any:
+    if conditions == []:
+        raise ValueError(tr("This cannot be empty."))
     return conditions if isinstance(conditions, list) else [conditions]
 
 

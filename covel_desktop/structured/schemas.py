@@ -1,6 +1,9 @@
 """JSON schemas from users: checking them, and checking values against them."""
 
+import re
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from covel_desktop.contract.chat import Schema
@@ -9,24 +12,24 @@ from covel_desktop.contract.jsontext import compact_json
 from covel_desktop.contract.questions import RequestError
 from covel_desktop.contract.validation import dotted
 from covel_desktop.i18n import listing, mark, shorten, tr
+from covel_desktop.structured.outline import Outline
 
-_DEEPEST_FIELD = 5
-_MOST_REFERENCES = 20
 _COMPLAINTS = {
     "type": mark("This must be of the type {limit}."),
     "enum": mark("This must be one of: {limit}."),
+    None: mark("This value is not allowed."),
 }
 
 
 class Checker:
-    """It never fetches a reference: they all have to point into the schema itself."""
+    """For a schema that passed `check_schema`. It never fetches a reference."""
 
     def __init__(self, schema: Schema) -> None:
-        # Loading these takes a tenth of a second, which only chat models need to pay.
-        from jsonschema import Draft202012Validator
         from referencing import Registry
 
-        self._validator = Draft202012Validator(schema, registry=Registry())
+        # With it, a reference to the root would change to another draft half-way.
+        schema = {keyword: value for keyword, value in schema.items() if keyword != "$schema"}
+        self._validator = _validator_class()(schema, registry=Registry())
 
     def complaint(self, value: Any) -> str:
         """Empty if the value fits."""
@@ -43,8 +46,7 @@ class Checker:
             place += (next(name for name in limit if name not in error.instance),)
             finding = tr("This is required, but missing.")
         elif error.validator == "additionalProperties":
-            known = member_schemas(error.schema)
-            place += (next((name for name in error.instance if name not in known), ""),)
+            place += (next((n for n in error.instance if not _is_known(n, error.schema)), ""),)
             finding = tr("This field is not allowed here.")
         else:
             shown = [*map(compact_json, limit if isinstance(limit, list) else [limit])]
@@ -62,65 +64,47 @@ def check_schema(schema: Schema, place: Place) -> None:
 
     try:
         Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
+    except (SchemaError, OverflowError) as error:
         finding = tr("A JSON schema cannot have this value here.")
-        raise RequestError((*place, *error.absolute_path), finding) from None
+        raise RequestError((*place, *getattr(error, "absolute_path", ())), finding) from None
+    except RecursionError:
+        raise RequestError(place, tr("The JSON is nested too deeply.")) from None
     if schema.get("type") != "object":
         raise RequestError(
             (*place, "type"), tr("This must be one of: {expected}.", expected="object")
         )
-    for inner, part in _parts(schema, place):
-        if isinstance(part.get("$id"), str) and part is not schema:
-            raise RequestError((*inner, "$id"), tr("This field is not allowed here."))
-        for keyword in ("$ref", "$dynamicRef"):
-            if (
-                isinstance(part.get(keyword), str)
-                and _followed(schema, {"$ref": part[keyword]}) is None
-            ):
-                finding = tr("This must lead to a part of the same schema, such as #/$defs/name.")
-                raise RequestError((*inner, keyword), finding)
+    for inner, finding in Outline(schema).faults():
+        raise RequestError((*place, *inner), finding)
 
 
-def member_schemas(schema: Any) -> dict[str, Any]:
-    return schema.get("properties", {}) if isinstance(schema, dict) else {}
+@cache
+def _validator_class() -> Any:
+    # Loading it takes a tenth of a second, which only chat models need to pay.
+    from jsonschema import Draft202012Validator, ValidationError, validators
+
+    def multiple_of(validator: Any, step: float, value: Any, _: Schema) -> Iterator[Exception]:
+        """In decimals: in binary, 19.99 is not a multiple of 0.01."""
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError("")
+
+    def unique_items(validator: Any, is_on: bool, value: Any, _: Schema) -> Iterator[Exception]:
+        """The library's own compares every pair of objects."""
+        if is_on and isinstance(value, list) and len({*map(_hashable, value)}) < len(value):
+            yield ValidationError("")
+
+    extend: Any = validators.extend
+    return extend(Draft202012Validator, {"multipleOf": multiple_of, "uniqueItems": unique_items})
 
 
-def fields_of(schema: Schema) -> dict[str, Schema]:
-    """Each field of the reply by its dotted path, with those of the objects inside it."""
-    found: dict[str, Schema] = {}
-    level = {"": schema}
-    for _ in range(_DEEPEST_FIELD):
-        level = {
-            f"{path}.{name}".removeprefix("."): _followed(schema, part) or {}
-            for path, outer in level.items()
-            for name, part in member_schemas(outer).items()
-        }
-        found |= level
-        if len(level) > 1000:
-            break
-    return found
-
-
-def _parts(value: Any, place: Place) -> Iterator[tuple[Place, Schema]]:
+def _hashable(value: Any) -> object:
     if isinstance(value, dict):
-        yield place, value
-    if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _parts(inner, (*place, key))
+        return frozenset((name, _hashable(inner)) for name, inner in value.items())
+    if isinstance(value, list):
+        return tuple(map(_hashable, value))
+    # To Python, true equals 1.
+    return (bool, value) if isinstance(value, bool) else value
 
 
-def _followed(root: Schema, part: Any) -> Schema | None:
-    """None for a reference that leads out of the schema, nowhere, or round in a circle."""
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-    from referencing.jsonschema import DRAFT202012
-
-    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(root))
-    for _ in range(_MOST_REFERENCES):
-        if not isinstance(part, dict) or "$ref" not in part:
-            return part if isinstance(part, dict) else {} if isinstance(part, bool) else None
-        try:
-            part = resolver.lookup(part["$ref"]).contents
-        except (Unresolvable, ValueError, TypeError):
-            return None
-    return None
+def _is_known(name: str, schema: Any) -> bool:
+    patterns = schema.get("patternProperties", ())
+    return name in schema.get("properties", ()) or any(re.search(one, name) for one in patterns)

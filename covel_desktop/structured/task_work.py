@@ -13,6 +13,7 @@ from covel_desktop.contract.answers import (
 )
 from covel_desktop.contract.chat import ChatRequest, Format
 from covel_desktop.contract.jsontext import JsonError, as_text, parse_json
+from covel_desktop.contract.questions import check_json
 from covel_desktop.i18n import listing, sentences, shorten, tr
 from covel_desktop.structured import values
 from covel_desktop.structured.assignment import Assignment
@@ -62,8 +63,8 @@ class TaskWork(Assignment):
             for rule in filter(scene.breaks, self._written.get("rules", [])):
                 text = tr("It breaks the rule “{name}”.", name=rule["name"])
                 yield Fault(rule.get("class", Fault.REASONING)), text
-            refusal = self._written.get("refusal")
-            findings.refuses = bool(refusal) and value is not None and scene.meets(refusal or [])
+            refusal = self._written.get("refusal", [])
+            findings.refuses = bool(refusal) and value is not None and scene.meets(refusal)
 
         value, findings = check_reply(reply, self.format, self._checker, domain)
         if value is not None:
@@ -100,10 +101,12 @@ class TaskWork(Assignment):
             yield Fault.TOOL, tr("It proposed “{name}”, a tool that the task lacks.", name=name)
             return
         try:
-            arguments = parse_json(call.arguments or "{}")
+            arguments = parse_json(call.arguments.strip() or "{}")
+            check_json(arguments)
+        except (JsonError, ValueError) as error:
+            complaint = str(error)
+        else:
             complaint = self._tools[call.name].complaint(arguments)
-        except JsonError as error:
-            complaint = error.message
         if complaint:
             lead = tr("The arguments for “{name}” are not valid.", name=name)
             yield Fault.TOOL, sentences(lead, complaint)
@@ -115,8 +118,8 @@ class TaskWork(Assignment):
         if not (citations := self._written.get("citations")):
             return
         cited = values.members(scene.find({"field": citations["field"]}))
-        offered = scene.find({"input": citations["input"]})
-        invented = [shorten(as_text(one), 40) for one in cited if not values.is_among(one, offered)]
+        offered = values.Pool(scene.find({"input": citations["input"]}))
+        invented = [shorten(as_text(one), 40) for one in cited if one not in offered]
         findings.cited, findings.cited_existing = len(cited), len(cited) - len(invented)
         if invented:
             text = tr("It cites what it was not given: {names}.", names=listing(invented, 5))

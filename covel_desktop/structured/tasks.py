@@ -34,7 +34,8 @@ from covel_desktop.contract.shapes import (
 from covel_desktop.contract.validation import findings
 from covel_desktop.i18n import listing, tr
 from covel_desktop.structured import rules
-from covel_desktop.structured.schemas import check_schema, fields_of
+from covel_desktop.structured.outline import Outline
+from covel_desktop.structured.schemas import check_schema
 from covel_desktop.structured.values import WHOLE_STATE
 
 EXPECTED_TOOL, NO_TOOL = "expected_tool", "none"
@@ -136,7 +137,7 @@ class Task:
     def labelled_fields(self) -> Json:
         """The fields with a few possible values, as questions, so that cases label them alike."""
         found: Json = {}
-        for path, part in fields_of(self.schema).items():
+        for path, part in Outline(self.schema).fields().items():
             options = [text for text in map(as_text, part.get("enum", ())) if text]
             if part.get("type") == "boolean":
                 found[path] = {"type": "boolean", "instructions": path}
@@ -196,6 +197,24 @@ class Task:
         yield ("citations",), written.get("citations", {})
         yield from ((("exactFields",), {"field": path}) for path in self.exact_fields)
 
+    def _check_references(self) -> None:
+        """A rule with a misspelt name would pass every reply, or none."""
+        reply, tools = Outline(self.schema), {t.name: Outline(t.parameters) for t in self.tools}
+        for place, reference in self._references():
+            path = reference.get("field") or reference.get("argument", "")
+            tool, _, argument = path.partition(".")
+            if "argument" not in reference:
+                known = reply.names_instead_of(path)
+            elif tool in tools:
+                known = tools[tool].names_instead_of(argument)
+            else:
+                known = list(tools) or [NO_TOOL]
+            if known:
+                finding = tr(
+                    "“{label}” is not one of: {choices}.", label=path, choices=listing(known, 12)
+                )
+                raise RequestError(("task", *place), finding)
+
     def _check_parts(self) -> None:
         check_schema(self.schema, ("task", "schema"))
         names = [tool.name for tool in self.tools]
@@ -209,16 +228,7 @@ class Task:
         for name in {EXPECTED_TOOL, SHOULD_REFUSE} & self.labelled_fields.keys():
             finding = tr("The bench uses this name for a label of its own. Rename the field.")
             raise RequestError(("task", "schema", "properties", name), finding)
-        known = {"field": list(self.schema.get("properties", {})), "argument": names}
-        for place, reference in self._references():
-            for source in known.keys() & reference.keys():
-                if (path := reference[source]).partition(".")[0] not in known[source]:
-                    finding = tr(
-                        "“{label}” is not one of: {choices}.",
-                        label=path,
-                        choices=listing(known[source], 12),
-                    )
-                    raise RequestError(("task", *place), finding)
+        self._check_references()
         for path in self.labelled_fields.keys() & self.exact_fields:
             finding = tr("“{name}” has labels already. Remove it from this list.", name=path)
             raise RequestError(("task", "exactFields"), finding)

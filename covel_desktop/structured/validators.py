@@ -14,7 +14,7 @@ from covel_desktop.contract.questions import check_json
 from covel_desktop.i18n import mark, sentences, tr
 from covel_desktop.structured.schemas import Checker
 
-_FENCED = re.compile(r"\s*```(?:json)?\s*\n(.*)```\s*", re.DOTALL | re.IGNORECASE)
+_FENCED = re.compile(r"\s*```(?:json)?[ \t\r]*\n(.*)```\s*", re.DOTALL | re.IGNORECASE)
 
 
 class Fault(StrEnum):

@@ -1,5 +1,6 @@
 """Finding and comparing values in a case or a reply. A spreadsheet gives them all as text."""
 
+import json
 import re
 from contextlib import suppress
 from datetime import date
@@ -7,11 +8,21 @@ from typing import Any
 
 from covel_desktop.contract.answers import is_number
 from covel_desktop.contract.jsontext import JsonError, as_text, parse_json
+from covel_desktop.contract.questions import check_json
 
 WHOLE_STATE = "state"
 
-_NUMBER = re.compile(r"[+-]?(\d{1,3}(,\d{3}){1,5}|\d{1,18})(\.\d{1,18})?", re.ASCII)
-_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]00:00(?::00)?)?", re.ASCII)
+_NUMBER = re.compile(
+    r"([+-]?)[$¥￥€£]? ?"
+    r"((?:\d{1,3}(?:,\d{3}){1,5}|\d{1,30}|(?=\.\d))(?:\.\d{1,30})?(?:[eE][+-]\d\d?)?) ?元?",
+    re.ASCII,
+)
+_DAY = r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?"
+_DATE = re.compile(rf"{_DAY}(?:[ T]0?0:00(?::00)?)?", re.ASCII)
+_MOMENT = re.compile(rf"({_DAY})[ T]\d\d?:\d\d[\d:.]* ?(?:Z|[+-][\d:]+)?", re.ASCII)
+_LETTER = re.compile("[a-z0-9_]")
+_WORD_START = re.compile("(?<![a-z0-9_])(?<![a-z0-9][.-])")
+_WORD_END = re.compile("(?![a-z0-9_]|[.-][a-z0-9])")
 _SEPARATORS = re.compile(r"[,;，；、\n]")
 
 
@@ -35,54 +46,79 @@ def at(value: Any, path: str) -> Any:
 
 
 def members(value: Any) -> list[Any]:
+    value = _opened(value)
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def is_empty(value: Any) -> bool:
+    value = _opened(value)
     return (value.strip() if isinstance(value, str) else value) in (None, "", [], {})
 
 
 def ordered(value: Any) -> float | date | None:
-    """The number or the date that a value stands for."""
-    if is_number(value):
-        return value
-    text = value.strip() if isinstance(value, str) else ""
-    if _NUMBER.fullmatch(text):
-        return float(text.replace(",", ""))
-    with suppress(ValueError):
-        if found := _DATE.fullmatch(text):
-            return date(*map(int, found.groups()))
-    return None
+    """The number or the day that a value stands for."""
+    moment = _MOMENT.fullmatch(value.strip()) if isinstance(value, str) else None
+    return _quantity(moment[1] if moment else value)
 
 
 def is_same(first: Any, second: Any) -> bool:
     """Whatever the letter case, the spaces around it or the order of a list."""
     first, second = _opened(first), _opened(second)
     if isinstance(first, list) or isinstance(second, list):
-        return {*map(_plain, _listed(first))} == {*map(_plain, _listed(second))}
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first == second
-    # As text, 007 is an ID and not the number 7.
-    as_numbers = is_number(first) or is_number(second) or isinstance(ordered(first), date)
-    if as_numbers and None not in (pair := (ordered(first), ordered(second))):
-        return pair[0] == pair[1]
-    return _plain(first) == _plain(second)
+        first, second = _listed(first), _listed(second)
+    else:
+        first, second = [first], [second]
+    return all(map(Pool(second).__contains__, first)) and all(map(Pool(first).__contains__, second))
 
 
-def is_among(value: Any, others: Any) -> bool:
-    """A member of a list, or a whole word of a text."""
-    if isinstance(others := _opened(others), list):
-        return any(is_same(value, other) for other in others)
-    word = re.escape(_plain(value))
-    around = rf"(?<![a-z0-9_])(?<![a-z0-9][.-]){word}(?![a-z0-9_]|[.-][a-z0-9])"
-    return bool(word) and re.search(around, _plain(others)) is not None
+class Pool:
+    """The members of a list, or the whole words of a text, for many look-ups."""
+
+    def __init__(self, others: Any) -> None:
+        others = _opened(others)
+        listed = others if isinstance(others, list) else []
+        self._text = "" if isinstance(others, list) else _plain(others)
+        self._plain = {*map(_plain, listed)}
+        self._numbers = {*filter(is_number, listed)}
+        self._quantities = {*map(_quantity, listed)}
+
+    def __contains__(self, value: Any) -> bool:
+        word, quantity = _plain(value), _quantity(value)
+        # As text, 007 is an ID and not the number 7.
+        is_typed = is_number(value) or isinstance(quantity, date)
+        equals = self._quantities if is_typed else self._numbers
+        return word in self._plain or quantity in equals or self._is_in_text(word)
+
+    def _is_in_text(self, word: str) -> bool:
+        text, start = self._text, -1
+        while word and (start := text.find(word, start + 1)) >= 0:
+            # Chinese has no spaces, so only a letter or a digit can run on into its neighbour.
+            begins = not _LETTER.match(word[0]) or _WORD_START.match(text, start)
+            if begins and (not _LETTER.match(word[-1]) or _WORD_END.match(text, start + len(word))):
+                return True
+        return False
+
+
+def _quantity(value: Any) -> float | date | None:
+    if is_number(value):
+        return value
+    text = value.strip() if isinstance(value, str) else ""
+    if found := _NUMBER.fullmatch(text):
+        digits = found[2].replace(",", "")
+        # A float would round a long order number.
+        return (int if digits.isdigit() else float)(found[1] + digits)
+    if found := _DATE.fullmatch(text):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
 
 
 def _opened(value: Any) -> Any:
     """A cell may hold a list or an object as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(JsonError):
-            return parse_json(value)
+        with suppress(JsonError, ValueError):
+            check_json(opened := parse_json(value))
+            return opened
     return value
 
 
@@ -92,4 +128,6 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _plain(value: Any) -> str:
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False, sort_keys=True)
     return "" if value is None else as_text(value).strip().casefold()
