@@ -30,7 +30,7 @@ class Prices:
         )
 
     def cost_of(self, result: EvaluationResult) -> Cost | None:
-        if (reported := _reported(result)) is not None:
+        if (reported := reported_cost(result)) is not None:
             return Cost(reported, is_estimate=False)
         return self.estimate(result.usage)
 
@@ -59,7 +59,7 @@ def rough_tokens(text: str) -> int:
     return len(text) - letters + letters // 4
 
 
-def _reported(result: EvaluationResult) -> float | None:
+def reported_cost(result: EvaluationResult) -> float | None:
     for vendor in result.provider_metadata.values():
         cost = vendor.get("cost") if isinstance(vendor, dict) else None
         # Vercel writes it as a decimal string.

@@ -146,6 +146,8 @@ class Gateway:
         model: Model | None,
         assignment: Assignment | None = None,
         seconds: float | None = None,
+        *,
+        with_notes: bool = False,
     ) -> Series:
         """For many calls to one model, or with None to the built-in one. It is checked once.
 
@@ -164,7 +166,7 @@ class Gateway:
             prepare = (
                 prepare_assignment(assignment, request.state)
                 if assignment
-                else prepare_evaluation(request, with_notes=False)
+                else prepare_evaluation(request, with_notes=with_notes)
             )
             return with_preparing(partial(prepare, self._adapters, model, connect))
 

@@ -77,7 +77,9 @@ def test_a_missing_script_is_a_config_error(name, cause, capsys):
     assert (error["code"], cause in error["message"]) == ("CONFIG_ERROR", True)
 
 
-@pytest.mark.parametrize("options", [["--port", "0"], ["--simulate", "--port", "65536"]])
+@pytest.mark.parametrize(
+    "options", [["--simulate", "--purpose", "x"], ["--simulate", "--port", "65536"]]
+)
 def test_wrong_usage(options):
     with pytest.raises(SystemExit, match="2"):
         main(["serve", *options])
