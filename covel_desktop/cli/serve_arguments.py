@@ -10,7 +10,6 @@ DEFAULT_PORT = 8765
 
 _PORTS = numbers.Range(0, 65_535, is_whole=True)
 _SHARE = numbers.Range(0, 1)
-_SECONDS = numbers.Range(0.001, 120)
 _STEP = numbers.Range(1, 1_000_000, is_whole=True)
 
 
@@ -67,7 +66,13 @@ def _describe_conditions(serve: argparse.ArgumentParser) -> None:
             f"--stop-{name}", dest=name, metavar="SHARE", type=number_in(_SHARE), help=summary
         )
     for option, name, metavar, allowed, summary in (
-        ("--stop-latency", "seconds", "SECONDS", _SECONDS, tr("the longest wait for an answer")),
+        (
+            "--stop-latency",
+            "seconds",
+            "SECONDS",
+            numbers.DEADLINE,
+            tr("the longest wait for an answer"),
+        ),
         ("--stop-cost", "dollars_per_call", "USD", numbers.COST_CAP, tr("the most for one call")),
         ("--step-calls", "step_calls", "N", _STEP, tr("its calls before its share rises")),
     ):

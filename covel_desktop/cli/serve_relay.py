@@ -101,7 +101,7 @@ def _offer_to_restore(store: HomeStore, is_agreed: bool) -> None:
 
 def _ask_consent(trial: Trial, is_agreed: bool) -> None:
     if not (is_agreed or sys.stdin.isatty()):
-        raise CovelError(trial.consent, tr("Add --yes to agree."))
+        raise CovelError(trial.consent, tr("Add --yes to agree. Nothing was sent."))
     say(plain(trial.consent), stderr=True)
     if trial.plan.mode is Mode.CANARY:
         say(plain(tr("The canary stops if:")), stderr=True)

@@ -32,7 +32,7 @@ class Report:
 
     def begin(self, is_routed: bool, token_path: Path | None) -> None:
         trial = self._trial
-        self._say(tr("Serving {model} at {url}", model=trial.summary()["current"], url=trial.url))
+        self._say(tr("Serving {model} at {url}", model=trial.names["current"], url=trial.url))
         if is_routed:
             self._say(tr("Routed “{purpose}” through the relay", purpose=trial.plan.purpose))
             self._say(tr("Click on the game's window, so that it reads its settings again."))

@@ -31,5 +31,6 @@ class Range:
 AT_ONCE = Range(1, 256, is_whole=True)
 PER_SECOND = Range(0.01, 100_000)
 REPEATS = Range(1, 100, is_whole=True)
+DEADLINE = Range(0.001, 120)
 CALL_CAP = Range(0, 100_000_000, is_whole=True)
 COST_CAP = Range(0, 1_000_000)

@@ -44,6 +44,7 @@ async def _show_until_closed(application: QApplication, folder: Path) -> None:
         signal.signal(stop, lambda *_: window.close())
     with catching_errors(window, workspace):
         window.show()
+        workspace.relay.offer_to_restore()
         collect_on_this_thread(application)
         workspace.tasks.start(workspace.preload())
         await window.closed.wait()

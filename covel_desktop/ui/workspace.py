@@ -18,6 +18,7 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from covel_desktop.i18n import tr
 from covel_desktop.storage.preferences import Preferences
+from covel_desktop.ui.decisions.trial_keeper import TrialKeeper
 from covel_desktop.ui.tasks import Tasks
 from covel_desktop.ui.trials import Trials
 from covel_desktop.ui.widgets.dialogs import confirm
@@ -75,6 +76,7 @@ class Workspace(QObject):
         self.store.on_change = self.home_changed.emit
         self.tasks = Tasks()
         self.trials = Trials(self)
+        self.relay = TrialKeeper(self)
         self._keyring_saves = Tasks()
         self.timeline: Timeline | None = None
         """The question set's. It is here to outlive the screens, which a new language rebuilds."""
@@ -189,6 +191,7 @@ class Workspace(QObject):
         await self.tasks.cancel_all()
 
     async def close(self) -> None:
+        await self.relay.close()
         await self.end_tasks()
         if self._gateway:
             await self._gateway.close()

@@ -55,12 +55,17 @@ class Trial:
         self._home = home
         self._builtin = builtin
         self._model_id = self.current.model_id if self.current else name_of(None)
-        self._started_at = time.time()
+        self.names = {
+            "current": home.hide_keys(name_of(self.current)),
+            "candidate": home.hide_keys(name_of(self.candidate)) if self.has_candidate else None,
+        }
+        self._started_at = 0.0
         self._routing: ExitStack | None = None
         self._running: tuple[threading.Thread, Callable[[], object]] | None = None
 
     def start(self, port: int = 0) -> None:
         """The relay gets a thread and a loop of its own, so that nothing else can hold it up."""
+        self._started_at = time.time()
         if self.plan.capture:
             self.capture = Capture(self.plan.capture, self._secrets)
         started = Future[Callable[[], object]]()
@@ -93,6 +98,7 @@ class Trial:
         (thread, end), self._running = self._running, None
         end()
         thread.join()
+        self.figures.share = 0
         if self.plan.policy_path and self.figures.candidate.calls:
             note_trial(self.plan.policy_path, self._home, self.summary())
 
@@ -104,8 +110,7 @@ class Trial:
             "mode": self.plan.mode.value,
             "purpose": self.plan.purpose,
             "startedAt": self._started_at,
-            "candidate": self._hide(name_of(candidate)) if self.has_candidate else None,
-            "current": self._hide(name_of(self.current)),
+            **self.names,
             "gameCalls": figures.current.calls,
             "calls": tally.calls,
             "served": figures.served,

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from covel_desktop.health.problems import find_problems
 from covel_desktop.i18n import tr, tr_count
+from covel_desktop.ui.decisions.trial_badge import TrialBadge
 from covel_desktop.ui.shell.game_watch import GameWatch
 from covel_desktop.ui.theme import LARGE, SMALL, TIGHT
 from covel_desktop.ui.tools import Tool, tool_button
@@ -25,7 +26,8 @@ class StatusStrip(QFrame):
         home = Line(tr("Covel home: {path}", path=workspace.home.folder), "hint")
         others = [tool_button(workspace, tool, "status") for tool in (Tool.EDITOR, Tool.HISTORY)]
         tools = row(self._launch, *others, self._count, gap=TIGHT)
-        layout = row((home, 1), self._running, tools, gap=LARGE, on=self)
+        trial = TrialBadge(workspace, self)
+        layout = row((home, 1), trial, self._running, tools, gap=LARGE, on=self)
         layout.setContentsMargins(LARGE, 3, SMALL, 3)
         workspace.home_changed.connect(self._recount)
         game.changed.connect(self._show_game)

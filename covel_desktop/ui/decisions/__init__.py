@@ -1,0 +1,1 @@
+"""The Decisions screen: requirements, comparison, a trial in play, and the switch."""
