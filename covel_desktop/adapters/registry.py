@@ -18,6 +18,9 @@ from covel_desktop.i18n import tr
 
 Adapter = EvaluationAdapter | TextAdapter
 
+ADAPTER_VERSION = 1
+"""Goes up when an adapter would send something else, or read a reply otherwise."""
+
 
 def standard_adapters() -> dict[str, Adapter]:
     return {

@@ -77,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         number_in,
     )
     from covel_desktop.cli.chat_arguments import describe_chat
+    from covel_desktop.cli.decision_arguments import describe_gate, describe_policy
     from covel_desktop.cli.serve_arguments import describe_serve
     from covel_desktop.contract.numbers import Range
 
@@ -130,7 +131,9 @@ def _parser() -> argparse.ArgumentParser:
     run = add_command("run", tr("measure models on labelled cases"))
     describe_run(run)
     describe_runs(add_command("runs", tr("list, compare, export or delete earlier runs")))
-    for command in (evaluate, run):
+    serve = add_command("serve", tr("run a relay or a simulated provider on this computer"))
+    describe_serve(serve)
+    for command in (evaluate, run, serve):
         source = command.add_mutually_exclusive_group()
         source.add_argument(
             "--mirror", metavar="URL", help=tr("download the built-in model from this mirror")
@@ -164,8 +167,8 @@ def _parser() -> argparse.ArgumentParser:
         help=tr("let a purpose that is only a binding change its kind"),
     )
 
-    describe_serve(add_command("serve", tr("run a simulated provider on this computer")))
-
+    describe_policy(add_command("policy", tr("choose a model by evidence, switch, and roll back")))
+    describe_gate(add_command("gate", tr("check a policy's model again; exit 1 on a breach")))
     trust = add_command("trust", tr("let a provider's key go to its new address"))
     trust.add_argument("provider", metavar="PROVIDER", help=tr("the provider's ID"))
 

@@ -26,14 +26,13 @@ def describe_run(run: argparse.ArgumentParser) -> None:
             type=partial(_tagged, option),
             help=summary,
         )
-    for option, metavar, allowed, summary in (
-        ("--concurrency", "N", numbers.AT_ONCE, tr("calls at a time (default: 8)")),
-        ("--rate", "PER_SECOND", numbers.PER_SECOND, tr("the most calls to start each second")),
-        ("--repeats", "N", numbers.REPEATS, tr("how often to ask each case (default: 1)")),
-        ("--max-calls", "N", numbers.CALL_CAP, tr("stop after this many calls, retries included")),
-        ("--max-cost", "USD", numbers.COST_CAP, tr("stop before spending more than this")),
-    ):
-        run.add_argument(option, metavar=metavar, type=number_in(allowed), help=summary)
+    describe_pace(run)
+    run.add_argument(
+        "--repeats",
+        metavar="N",
+        type=number_in(numbers.REPEATS),
+        help=tr("how often to ask each case (default: 1)"),
+    )
     for option, summary in (
         ("--yes", tr("agree to the spending, and to any download")),
         ("--resume", tr("go on with the latest unfinished run of these cases and models")),
@@ -51,10 +50,25 @@ def describe_run(run: argparse.ArgumentParser) -> None:
     )
 
 
-def describe_runs(runs: argparse.ArgumentParser) -> None:
-    actions = runs.add_subparsers(dest="action", title=tr("commands"), metavar="ACTION")
+def describe_pace(command: argparse.ArgumentParser) -> None:
+    for option, metavar, allowed, summary in (
+        ("--concurrency", "N", numbers.AT_ONCE, tr("calls at a time (default: 8)")),
+        ("--rate", "PER_SECOND", numbers.PER_SECOND, tr("the most calls to start each second")),
+        ("--max-calls", "N", numbers.CALL_CAP, tr("stop after this many calls, retries included")),
+        ("--max-cost", "USD", numbers.COST_CAP, tr("stop before spending more than this")),
+    ):
+        command.add_argument(option, metavar=metavar, type=number_in(allowed), help=summary)
 
-    def add(name: str, summary: str, *, takes_run: bool = True) -> argparse.ArgumentParser:
+
+def action_adder(
+    command: argparse.ArgumentParser, *, is_required: bool
+) -> Callable[[str, str], argparse.ArgumentParser]:
+    """For a command with actions of its own. `--json` may come before or after the action."""
+    actions = command.add_subparsers(
+        dest="action", title=tr("commands"), metavar="ACTION", required=is_required
+    )
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
         action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         action.add_argument(
             "--json",
@@ -62,6 +76,16 @@ def describe_runs(runs: argparse.ArgumentParser) -> None:
             default=argparse.SUPPRESS,
             help=tr("print one JSON document"),
         )
+        return action
+
+    return add
+
+
+def describe_runs(runs: argparse.ArgumentParser) -> None:
+    add_action = action_adder(runs, is_required=False)
+
+    def add(name: str, summary: str, *, takes_run: bool = True) -> argparse.ArgumentParser:
+        action = add_action(name, summary)
         if takes_run:
             run_number = number_in(numbers.Range(1, 2**30, is_whole=True))
             action.add_argument("run", metavar="RUN", type=run_number, help=tr("the run's number"))

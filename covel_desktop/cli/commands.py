@@ -25,6 +25,8 @@ _COMMANDS = {
     "check": ("check", "run"),
     "bind": ("bind", "run"),
     "test": ("connections", "run"),
+    "policy": ("policy", "run"),
+    "gate": ("gate", "run"),
     "serve": ("serve", "run"),
     "trust": ("keys", "trust"),
     "launch": ("keys", "launch"),

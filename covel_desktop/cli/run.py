@@ -12,10 +12,6 @@ from typing import Any
 from rich.console import Console, Group
 from rich.text import Text
 
-from covel_desktop.bench.cases.checking import Checked, check_cases
-from covel_desktop.bench.cases.files import in_file, read_table
-from covel_desktop.bench.cases.mapping import CaseMapping
-from covel_desktop.bench.cases.saving import cases_path
 from covel_desktop.bench.report.exports import check_export_path, export
 from covel_desktop.bench.report.summary import run_json
 from covel_desktop.bench.runs import jobs, store
@@ -30,6 +26,7 @@ from covel_desktop.bench.runs.jobs import Job, Source
 from covel_desktop.bench.runs.rescoring import with_facts_of
 from covel_desktop.bench.runs.runner import Ending, Runner
 from covel_desktop.bench.runs.snapshot import Pace
+from covel_desktop.bench.runs.sources import read_source
 from covel_desktop.builtin.model import BuiltinModel
 from covel_desktop.cli.chat_arguments import judging_of
 from covel_desktop.cli.console import agrees, plain, say, say_note
@@ -40,7 +37,7 @@ from covel_desktop.contract.notes import Note
 from covel_desktop.gateway import Gateway, Home
 from covel_desktop.gateway.spending import Caps
 from covel_desktop.i18n import sentences, tr
-from covel_desktop.playground.question_sets import open_set, set_path
+from covel_desktop.playground.question_sets import set_path
 from covel_desktop.playground.targets import TASK_PURPOSE
 
 _STOPPED_EARLY = 1
@@ -49,7 +46,7 @@ _LOG_EVERY_SECONDS = 10
 
 def run(arguments: Namespace) -> int:
     home, builtin = Home.read(arguments.home), BuiltinModel()
-    source = read_source(arguments, home)
+    source = source_named(arguments, home)
     exports = [Path(name) for name in arguments.export]
     for path in exports:
         check_export_path(path, Path(source.cases_path))
@@ -64,7 +61,7 @@ def run(arguments: Namespace) -> int:
         say_note(Note(tr("Run {run} has no failed calls.", run=job.run_id)), stderr=True)
     runner = Runner(job, caps)
     try:
-        ending = asyncio.run(_work(runner, Gateway(home, builtin=builtin)))
+        ending = asyncio.run(work(runner, Gateway(home, builtin=builtin)))
     except KeyboardInterrupt:
         if runner.run_id:
             say(plain(_resume_advice()), stderr=True)
@@ -80,33 +77,9 @@ def run(arguments: Namespace) -> int:
     return _STOPPED_EARLY if ending.error else 0
 
 
-def read_source(arguments: Namespace, home: Home) -> Source:
-    path = set_path(arguments.set)
-    request, task, document = open_set(path)
-    try:
-        mapping = CaseMapping.of(document)
-    except CovelError as error:
-        raise in_file(path, error) from None
-    if not (arguments.cases or mapping.file):
-        raise CovelError(
-            tr("This set names no file of cases."), tr("Add “cases” to it, or give --cases FILE.")
-        )
-    file = Path(arguments.cases) if arguments.cases else cases_path(str(path), mapping)
-    # The set's encoding and sheet are about its own file.
-    is_own = file.resolve() == cases_path(str(path), mapping).resolve()
-    mapping = replace(
-        mapping,
-        encoding=arguments.encoding or mapping.encoding * is_own,
-        sheet=arguments.sheet or mapping.sheet * is_own,
-    )
-    table = read_table(file, mapping.hints(request.questions))
-    try:
-        checked: Checked = check_cases(table, mapping, request.questions, home.hide_keys)
-        checked.require_clean()
-    except CovelError as error:
-        raise in_file(file, error) from None
-    name = str(document.get("name") or path.stem)
-    return Source(request, checked, name, str(path.resolve()), str(file.resolve()), task)
+def source_named(arguments: Namespace, home: Home) -> Source:
+    encoding, sheet = arguments.encoding or "", arguments.sheet or ""
+    return read_source(set_path(arguments.set), home, arguments.cases, encoding, sheet)
 
 
 def _candidates(arguments: Namespace, home: Home, is_task: bool) -> list[Candidate]:
@@ -166,7 +139,7 @@ def _ask_first(job: Job, home: Home, caps: Caps, agreed: bool) -> None:
         raise CovelError(tr("Nothing was sent."))
 
 
-async def _work(runner: Runner, gateway: Gateway) -> Ending:
+async def work(runner: Runner, gateway: Gateway) -> Ending:
     async with gateway:
         telling = asyncio.create_task(_tell_progress(runner))
         try:

@@ -16,7 +16,7 @@ from covel_desktop.bench.runs.rescoring import with_facts_of
 from covel_desktop.cli.console import plain, say, say_note
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.cli.replay import save_fixture
-from covel_desktop.cli.run import read_source
+from covel_desktop.cli.run import source_named
 from covel_desktop.cli.sections import entry_line, show_run, show_section
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.notes import Note
@@ -71,7 +71,7 @@ def _export(arguments: Namespace) -> None:
 
 
 def _rescore(arguments: Namespace) -> None:
-    stored, source = store.load(arguments.run), read_source(arguments, Home.read(arguments.home))
+    stored, source = store.load(arguments.run), source_named(arguments, Home.read(arguments.home))
     if not set(stored.fingerprints.tolist()) & set(source.checked.cases.fingerprints.tolist()):
         raise CovelError(tr("None of these cases is in that run."))
     if facts := with_facts_of(stored, source.checked.cases, source.request):

@@ -15,6 +15,7 @@ from covel_desktop.home.models import Model, infer_tag
 from covel_desktop.home.purposes import tag_label
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
+from covel_desktop.selection.applied import note_version
 
 TEST_SECONDS = 30.0
 
@@ -79,7 +80,9 @@ async def try_connection(gateway: Gateway, subject: Subject) -> Verdict:
     if reason := _why_untestable(subject):
         return Verdict(subject, skipped=reason)
     try:
-        return await _probe(gateway, subject)
+        verdict = await _probe(gateway, subject)
+        note_version(gateway.home.folder, subject.model, verdict.version)
+        return verdict
     except CovelError as error:
         return Verdict(subject, error=error)
 

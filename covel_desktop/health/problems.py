@@ -6,6 +6,7 @@ from dataclasses import replace
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.problems import Flaw, Problem, Severity
 from covel_desktop.contract.protocols import TEXT, describe_protocol, without_text_endpoint
+from covel_desktop.health.policies import departures
 from covel_desktop.home.faults import faults
 from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.generation import MOST_CAPABILITY_OVERRIDES, PARAMETER_RANGES, TOKEN_LIMITS
@@ -34,6 +35,7 @@ def find_problems(home: Home) -> list[Problem]:
         *lapses(home),
         *_nameless_connections(home),
         *_ignored_overrides(home),
+        *departures(home),
     ]
     for purpose in home.purposes.values():
         problems += _call_problems(home, purpose)

@@ -28,7 +28,7 @@ from covel_desktop.structured.tasks import Task
 Read = TypeVar("Read")
 
 LABELLED_EXAMPLE = "labelled-actions"
-TASK_EXAMPLE = "refund-review"
+_TASK_EXAMPLE = "refund-review"
 
 _EXAMPLES = (
     "player-intent",
@@ -53,8 +53,10 @@ def examples() -> dict[str, Example]:
     return {name: Example(from_document(one), parse_request(one)) for name, one in documents}
 
 
-def task_examples() -> dict[str, Draft]:
-    return {name: from_document(one) for name, one in _bundled([TASK_EXAMPLE]).items()}
+def labelled_examples() -> dict[str, Draft]:
+    """Those for the bench."""
+    documents = _bundled([LABELLED_EXAMPLE, _TASK_EXAMPLE]).items()
+    return {name: from_document(one) for name, one in documents}
 
 
 def _bundled(stems: Sequence[str]) -> dict[str, Any]:
@@ -74,7 +76,7 @@ def set_path(name: str) -> Path:
     """A file's name, or `example:NAME`."""
     if not name.startswith("example:"):
         return Path(name)
-    if name.removeprefix("example:") not in (known := _bundled([*_EXAMPLES, TASK_EXAMPLE])):
+    if name.removeprefix("example:") not in (known := _bundled([*_EXAMPLES, _TASK_EXAMPLE])):
         raise CovelError(
             tr("There is no such example."),
             tr("Name one of these: {choices}.", choices=listing([f"example:{n}" for n in known])),

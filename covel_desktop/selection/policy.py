@@ -1,12 +1,14 @@
 """A selection policy: what a purpose's model must do, and which models were shown to."""
 
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from covel_desktop.home.models import Model
-from covel_desktop.i18n import listing, tr
+from covel_desktop.i18n import listing, sentences, tr
+from covel_desktop.selection.applied import called
 from covel_desktop.structured.validators import Fault
 
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
@@ -32,6 +34,16 @@ class Part(BaseModel):
 
     def changed(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+    def value_at(self, place: str) -> Any:
+        """A place is field names joined by dots."""
+        return attrgetter(place)(self)
+
+    def with_value(self, place: str, value: Any) -> Self:
+        name, _, rest = place.partition(".")
+        return self.changed(
+            **{name: getattr(self, name).with_value(rest, value) if rest else value}
+        )
 
 
 class SliceFloor(Part):
@@ -119,9 +131,18 @@ class Identity(Part):
     def target(self) -> str:
         return f"{self.provider}:{self.model}"
 
+    @property
+    def called(self) -> list[str]:
+        """All but the version."""
+        return [self.provider, self.model, self.protocol]
+
+    @staticmethod
+    def of(model: Model) -> "Identity":
+        provider, model_id, protocol = called(model)
+        return Identity.model_construct(provider=provider, model=model_id, protocol=protocol)
+
     def is_model(self, model: Model) -> bool:
-        called = model.provider_id, model.model_id, model.protocol
-        return (self.provider, self.model, self.protocol) == called
+        return self.called == called(model)
 
 
 class Release(Identity):
@@ -129,7 +150,8 @@ class Release(Identity):
 
     adapter_version: int
     prompt_version: int | None = None
-    output_format: str | None = None
+    output_format: Literal["schema", "json", "prompt"] | None = None
+    is_tuned: bool = False
     plugin: Json
     """What lives in the author's plugin: `questions` and `thresholds`, or `task`."""
 
@@ -144,6 +166,8 @@ class Evidence(Part):
     is_simulated: bool
     gates_came_first: bool
     gates_digest: str
+    against: Identity | None = None
+    """The purpose's model at the time."""
     figures: Json
     """The primary's."""
     high_risk_passed: list[str] = []
@@ -181,7 +205,7 @@ class Policy(Part):
     required_capabilities: list[Capability] = []
     budget: Budget = Budget()
     goal: Goal = "quality"
-    least_gain: Share = 0.02
+    least_gain: Share | None = 0.02
     declared: dict[str, Declared] = {}
     retest: Retest = Retest()
     gates_set: tuple[float, str] | None = None
@@ -193,8 +217,18 @@ class Policy(Part):
     trials: list[Json] = []
     drill: Drill | None = None
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether the gates have changed since the choice."""
+        evidence, gates = self.evidence, self.gates_set
+        return evidence is not None and gates is not None and evidence.gates_digest != gates[1]
+
     def forbids(self, model: Model) -> str:
         """Why the game's calls must not be answered by this model; empty if they may."""
+        if self.is_stale:
+            return sentences(
+                tr("The gates have changed since the choice."), tr("Compare the models again.")
+            )
         if any(one and one.is_model(model) for one in (self.primary, *self.compatible)):
             return ""
         return tr(

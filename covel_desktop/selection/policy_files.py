@@ -21,7 +21,7 @@ from covel_desktop.storage.failures import cannot_write
 
 _GATES = {
     *("question", "quality_floors", "forbidden", "service"),
-    *("required_capabilities", "budget", "goal", "least_gain"),
+    *("required_capabilities", "budget", "goal", "least_gain", "declared"),
 }
 _MOST_TRIALS = 10
 

@@ -17,6 +17,7 @@ _validate = validator(
             "theme": one_of("system", "light", "dark"),
             "game_program": TEXT,
             "recent_sets": list_of(TEXT),
+            "recent_policies": list_of(TEXT),
             "keeps_history": one_of(True, False),
             "run_options": map_of(TEXT),
         },
@@ -32,6 +33,7 @@ class Preferences:
     theme: str = "system"
     game_program: str = ""
     recent_sets: list[str] = field(default_factory=list)
+    recent_policies: list[str] = field(default_factory=list)
     keeps_history: bool = True
     run_options: dict[str, str] = field(default_factory=dict)
     """The pace and the caps of the last run, as they were typed."""

@@ -15,12 +15,11 @@ from covel_desktop.ui.bench.active_run import ActiveRun
 from covel_desktop.ui.charts.clickable import Clickable
 from covel_desktop.ui.charts.threshold_chart import ThresholdChart
 from tests.benchmarks.reference_job import AT_ONCE
-from tests.benchmarks.stalls import click, opened, timed, visible, watching
+from tests.benchmarks.stalls import click, front, opened, timed, visible, watching
 
 
 def shown(kind):
-    front = QApplication.activeModalWidget() or QApplication.activeWindow()
-    return [one for one in front.findChildren(kind) if one.isVisible()] if front else []
+    return [one for one in front().findChildren(kind) if one.isVisible()]
 
 
 async def until(condition):

@@ -50,14 +50,17 @@ async def opened(home, builtin=None):
     await workspace.close()
 
 
-def visible(name):
-    front = QApplication.activeModalWidget() or next(
+def front():
+    return QApplication.activeModalWidget() or next(
         one
         for one in QApplication.topLevelWidgets()
         if isinstance(one, MainWindow) and one.isVisible()
     )
+
+
+def visible(name):
     return next(
-        w for w in front.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()
+        w for w in front().findChildren(QWidget) if w.accessibleName() == name and w.isVisible()
     )
 
 

@@ -29,15 +29,19 @@ class Division:
         return tr("{place}: {text}", place=self.title, text=self.values[group])
 
 
+def column_key(name: str) -> str:
+    return _COLUMN + name
+
+
 def division_titles(facts: Facts) -> dict[str, str]:
     ours = {"kind": tr("Kind"), "language": tr("Writing"), "length": tr("Length")}
-    return ours | {_COLUMN + name: name for name in facts.columns}
+    return ours | {column_key(name): name for name in facts.columns}
 
 
 def usual_divisions(facts: Facts) -> list[Division]:
     """The set's own, then ours. The user's word on the language is better than our guess."""
     languages = [name for name in facts.columns if folded(name) in _LANGUAGE_COLUMNS]
-    columns = [_COLUMN + name for name in dict.fromkeys([*facts.slices, *languages])]
+    columns = [column_key(name) for name in dict.fromkeys([*facts.slices, *languages])]
     keys = [*columns, "kind", *["language"] * (not languages), "length"]
     divisions = (divide(facts, key) for key in keys)
     return [one for one in divisions if one.groups.min() < one.groups.max()]

@@ -35,20 +35,20 @@ def wilson(share: float, count: float) -> Interval:
     return 0 if share == 0 else centre - spread, 1 if share == 1 else centre + spread
 
 
-def paired_interval(differences: Floats) -> Interval:
-    """95%, for the mean of each case's change in accuracy.
+def paired_interval(differences: Floats, confidence: float = 0.95) -> Interval:
+    """For the mean of each case's change in accuracy.
 
     It is Student's, after adding one fixed and one regressed case, as Bonett and Price do. Without
     them, four changes that all went one way would count as proof.
     """
     padded = np.concatenate([differences, [-1, 1]])
-    spread = _student(len(padded) - 1) * padded.std(ddof=1) / math.sqrt(len(padded))
+    spread = _student(len(padded) - 1, confidence) * padded.std(ddof=1) / math.sqrt(len(padded))
     return max(-1, float(padded.mean() - spread)), min(1, float(padded.mean() + spread))
 
 
-def _student(freedom: int) -> float:
-    """The 97.5% point, by Fisher's expansion."""
-    z = _Z
+def _student(freedom: int, confidence: float) -> float:
+    """The two-sided point, by Fisher's expansion."""
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
     terms = (
         z,
         (z**3 + z) / 4,

@@ -2,9 +2,11 @@
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.cases.labels import KINDS
 from covel_desktop.bench.report.verdicts import case_of, why_it_failed
 from covel_desktop.bench.runs import store
@@ -59,6 +61,13 @@ class CallDetails:
         ids = run.records.ids[: row + 1][slots == slots[-1]].tolist()
         state = store.state_of(run.entry.id, case_of(run, row))
         return CallDetails(run, row, state, list(store.full_records(ids)))
+
+    @staticmethod
+    def load_all(run: Run, rows: Ints) -> Iterator["CallDetails"]:
+        """Each with only its own attempt."""
+        states, ids = store.all_states(run.entry.id), run.records.ids[rows].tolist()
+        for row, record in zip(rows.tolist(), store.full_records(ids), strict=True):
+            yield CallDetails(run, row, states[case_of(run, row)], [record])
 
     @property
     def candidate(self) -> Candidate:

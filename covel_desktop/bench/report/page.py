@@ -34,19 +34,24 @@ def render(run: Run) -> Iterator[str]:
         },
         "Covel Desktop": snapshot.app_version,
     }
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["kind"] = lambda part: type(part).__name__
-    template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
-    return template.generate(
-        language=current_language().replace("_", "-"),
+    asked = pretty_json(snapshot.written_task or snapshot.questions)
+    return render_page(
         title=entry.name,
         facts=facts,
         warnings=[*sections.warnings(everyone), *sections.remarks(run)],
         overview=sections.overview(everyone),
         chapters=list(_chapters(everyone)),
-        questions_title=tr("Task") if snapshot.task else tr("Questions"),
-        questions=pretty_json(snapshot.written_task or snapshot.questions),
+        appendix_title=tr("Task") if snapshot.task else tr("Questions"),
+        appendices=[("JSON", asked)],
+        links=[],
     )
+
+
+def render_page(**parts: object) -> Iterator[str]:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["kind"] = lambda part: type(part).__name__
+    template = environment.from_string((RESOURCES / "report.html").read_text(encoding="utf-8"))
+    return template.generate(language=current_language().replace("_", "-"), **parts)
 
 
 def _chapters(everyone: list[Standing]) -> Iterator[tuple[str, list[Section]]]:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from covel_desktop.bench.cases.facts import Ints
 from covel_desktop.bench.metrics.statistics import Interval
+from covel_desktop.gateway.costs import Cost
 from covel_desktop.i18n import tr
-from covel_desktop.playground.readings import percent
+from covel_desktop.playground.readings import cost_text, duration, percent
 
 Tone = Literal["accent", "plain", "good", "bad"]
 Point = tuple[float, float]
@@ -86,6 +87,7 @@ class Dot:
     weight: float = 0
     """From 0 to 1."""
     subset: Subset | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class Plot:
     y_from: float = 0
     key: str = ""
     """How to read it."""
+    x_texts: tuple[str, ...] = ()
+    """For each tick, if the horizontal axis stands for something else."""
 
     def place(self, point: Point) -> Point:
         """From 0 to 1, rightwards and downwards."""
@@ -110,7 +114,8 @@ class Plot:
     def ticks(self) -> list[tuple[float, str, str]]:
         """Each place along an axis, with the horizontal and the vertical axis's text."""
         shares = (0, 0.25, 0.5, 0.75, 1)
-        return [(s, percent(s), percent(self.y_from + s * (1 - self.y_from))) for s in shares]
+        across = zip(shares, self.x_texts or map(percent, shares), strict=True)
+        return [(s, text, percent(self.y_from + s * (1 - self.y_from))) for s, text in across]
 
 
 Part = Tiles | Bars | Grid | Plot
@@ -136,6 +141,16 @@ def decimal_text(number: float | None) -> str:
 
 def interval_text(interval: Interval | None) -> str:
     return NOTHING if interval is None else f"{percent(interval[0])}–{percent(interval[1])}"
+
+
+def time_cell(seconds: float | None) -> Cell:
+    return Cell(NOTHING if seconds is None else duration(seconds))
+
+
+def cost_cell(cost: Cost | None) -> Cell:
+    if cost is None:
+        return Cell(NOTHING)
+    return Cell("≈" * cost.is_estimate + cost_text(Cost(cost.dollars, is_estimate=False)))
 
 
 def points_text(change: float) -> str:

@@ -10,7 +10,15 @@ from covel_desktop.bench.metrics.slices import usual_divisions
 from covel_desktop.bench.metrics.standing import Standing
 from covel_desktop.bench.report import accuracy, calls, chat, groups, mistakes, probabilities, task
 from covel_desktop.bench.report.comparing import fairness_text
-from covel_desktop.bench.report.parts import Cell, Grid, Section, Subset, share_text
+from covel_desktop.bench.report.parts import (
+    Cell,
+    Grid,
+    Section,
+    Subset,
+    cost_cell,
+    share_text,
+    time_cell,
+)
 from covel_desktop.bench.runs.store import Run
 from covel_desktop.i18n import listing, shorten, tr
 from covel_desktop.playground.readings import judge_text, simulated_text
@@ -86,6 +94,12 @@ def overview(standings: list[Standing]) -> Section:
         for name in snapshot.subjects
     ]
     rows.append([Cell(tr("No answer")), *map(unanswered, standings)])
+    if snapshot.task:
+        rows += [
+            [Cell(tr("First token (p50)")), *(time_cell(one.first_token(50)) for one in standings)],
+            [Cell(tr("Usual time (p50)")), *(time_cell(one.latency(50)) for one in standings)],
+            [Cell(tr("Cost per success")), *(cost_cell(one.cost_per_success) for one in standings)],
+        ]
     header = [tr("Accuracy"), *(one.candidate.name for one in standings)]
     reading = tr("A small lead may be chance. A comparison tells whether it is.")
     return Section(

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -41,6 +42,8 @@ class Source:
     set_path: str
     cases_path: str
     task: Task | None = None
+    document: Mapping[str, Any] = field(default_factory=dict)
+    """The whole set, if it was read from its file."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class Job:
 
 def questions_json(request: EvaluationRequest) -> dict[str, Any]:
     return {name: one.model_dump(exclude_none=True) for name, one in request.questions.items()}
+
+
+def cases_digest(cases: Cases) -> str:
+    return digest(cases.fingerprints.tobytes())
 
 
 def new_job(
@@ -97,7 +104,7 @@ def new_job(
         {name: column.strip() for name, column in layout.labels.items()},
         {role: column.strip() for role, column in layout.roles.items()},
         len(cases.states),
-        digest(cases.fingerprints.tobytes()),
+        cases_digest(cases),
         fitness.tuned(task, candidates) if is_tuned else candidates,
         repeats,
         pace,

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import NamedTuple
 
-from covel_desktop.home.files import SETTINGS_JSON
+from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
 from covel_desktop.home.history.backups import Backup, Texts
 from covel_desktop.home.history.masks import Masks
 from covel_desktop.home.snapshot import Home
@@ -40,6 +40,18 @@ def describe_backup(backup: Backup, home: Home, masks: Masks) -> list[DiffLine]:
         lines.append(DiffLine(Sign.HEADING, tr("Keys (never copied or shown)")))
         lines += [DiffLine(Sign.SAME, variable) for variable in backup.keys]
     return lines
+
+
+def describe_change(before: Home, after: Home, masks: Masks) -> list[DiffLine]:
+    """One that has not been made yet."""
+    old, new = (
+        {
+            n: masks.hide(one.files[n].legible_text, one.keys.secrets)
+            for n in (LLM_TOML, SETTINGS_JSON)
+        }
+        for one in (before, after)
+    )
+    return [_with_model_name(line, after) for line in _differences(dict(old), dict(new))]
 
 
 def _with_model_name(line: DiffLine, home: Home) -> DiffLine:

@@ -16,7 +16,7 @@ from covel_desktop.bench.runs.store import Run, Status
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.playground.desk import Origin
-from covel_desktop.playground.question_sets import LABELLED_EXAMPLE, examples, task_examples
+from covel_desktop.playground.question_sets import labelled_examples
 from covel_desktop.playground.task_drafts import new_task
 from covel_desktop.ui.bench.active_run import ActiveRun
 from covel_desktop.ui.bench.case_book import CaseBook
@@ -143,11 +143,9 @@ class BenchPage(Page):
         return [first, (tr("New task…"), "add", begin), *others]
 
     def _example_menu(self) -> list[MenuEntry]:
-        sets = [one.draft for name, one in examples().items() if name.startswith(LABELLED_EXAMPLE)]
         return [
             (draft.name, "examples", partial(self._files.load_example, draft))
-            for pair in zip(sets, task_examples().values(), strict=True)
-            for draft in pair
+            for draft in labelled_examples().values()
         ]
 
     def _open_task(self) -> None:

@@ -64,6 +64,10 @@ class RunNotices(QWidget):
             self._resume.setVisible(entry.status is not Status.RUNNING)
             if not left and (count := len(jobs.slots_failed(run))):
                 failed = tr_count("{count:,} call failed.", "{count:,} calls failed.", count)
+                if run.chats:
+                    failed = tr(
+                        "Calls lost to the network or the provider: {count:,}.", count=count
+                    )
             if source and self._book.holds_set_of(run):
                 facts = await asyncio.to_thread(
                     with_facts_of, run, source.checked.cases, source.request

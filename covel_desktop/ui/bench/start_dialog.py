@@ -37,10 +37,15 @@ from covel_desktop.ui.widgets.notices import Banner
 
 
 class StartDialog(Dialog):
-    """For a new run of a `Source`, or for more of a stored `Job`."""
+    """For a new run of a `Source`, or for more of a stored `Job`. `first` is the target to tick."""
 
     def __init__(
-        self, session: Session, title: str, work: Source | Job, start: Callable[[Job, Caps], object]
+        self,
+        session: Session,
+        title: str,
+        work: Source | Job,
+        start: Callable[[Job, Caps], object],
+        first: str = "",
     ) -> None:
         super().__init__(session.workspace.front, title, 720)
         self._workspace, self._work, self._start = session.workspace, work, start
@@ -60,9 +65,10 @@ class StartDialog(Dialog):
                 "rate": f"{was.per_second or 0:g}" * bool(was.per_second),
             }
         self._models = Checklist(tr("Models to measure"), 3)
+        usual = list(self._targets)[:1] if self._task else [one.key for one in session.targets]
         self._models.offer(
             [(one.label, key) for key, one in self._targets.items()],
-            list(self._targets)[:1] if self._task else [one.key for one in session.targets],
+            [first] if first in self._targets else usual,
         )
         self._chat = ChatOptions(session.workspace.preferences)
         self._chat.answers.setVisible(not self._task)

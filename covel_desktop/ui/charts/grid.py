@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QResizeEvent
 
-from covel_desktop.bench.report.parts import Grid
+from covel_desktop.bench.report.parts import NOTHING, Grid
 from covel_desktop.ui.charts.chart import CENTRE, LEFT, Canvas
 from covel_desktop.ui.charts.clickable import Clickable, Spot, tone_colour
 from covel_desktop.ui.theme import MEDIUM, TIGHT, colours
@@ -11,6 +11,7 @@ from covel_desktop.ui.theme import MEDIUM, TIGHT, colours
 _WIDEST_COLUMN = 130
 _LONGEST_SLANTED = 110
 _SLANT_DEGREES = 50
+_BLANKS = ("·", "0", NOTHING)
 
 
 class GridChart(Clickable):
@@ -100,7 +101,7 @@ class GridChart(Clickable):
                     shade = QColor(tone_colour(cell.tone))
                     shade.setAlphaF(0.55 * cell.shade)
                     canvas.block(area.adjusted(1, 1, -1, -1), shade.name(QColor.NameFormat.HexArgb))
-                ink = theme.text if cell.subset or cell is row[0] else theme.faint
+                ink = theme.faint if cell.text in _BLANKS else theme.text
                 inset = TIGHT if cell is row[0] else 0
                 canvas.text(
                     area.adjusted(inset, 0, -inset, 0),

@@ -67,7 +67,7 @@ class PlotChart(Clickable):
                 ]
             )
             canvas.text(
-                QRectF(x - 30, frame.bottom() + 2, 60, self.line),
+                QRectF(x - 45, frame.bottom() + 2, 90, self.line),
                 across,
                 theme.faint,
                 CENTRE,
@@ -87,6 +87,9 @@ class PlotChart(Clickable):
         painter.setBrush(QColor(theme.accent))
         for dot in part.dots:
             painter.drawEllipse(self._at(dot.at), _radius(dot), _radius(dot))
+        for dot in (dot for dot in part.dots if dot.label):
+            corner = self._at(dot.at) + QPointF(_radius(dot) + 2, 0)
+            canvas.text(QRectF(corner, QSize(self.line, self.line)), dot.label, theme.text)
         if self._marker:
             painter.setPen(QPen(QColor(theme.text), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)

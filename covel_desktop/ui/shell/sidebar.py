@@ -19,6 +19,7 @@ PAGES = {
     "purposes": mark("Purposes"),
     "playground": mark("Playground"),
     "bench": mark("Test bench"),
+    "decisions": mark("Decisions"),
 }
 _THEMES = {"system": mark("System theme"), "light": mark("Light"), "dark": mark("Dark")}
 

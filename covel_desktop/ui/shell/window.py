@@ -36,6 +36,10 @@ def _make_page(name: str, workspace: Workspace) -> Page:
         from covel_desktop.ui.bench.page import BenchPage
 
         return BenchPage(workspace)
+    if name == "decisions":
+        from covel_desktop.ui.decisions.page import DecisionsPage
+
+        return DecisionsPage(workspace)
     return ProvidersPage(workspace)
 
 

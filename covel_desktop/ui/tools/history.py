@@ -13,7 +13,7 @@ from covel_desktop.home.history.difference import describe_backup
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button
-from covel_desktop.ui.widgets.code import CodeView
+from covel_desktop.ui.widgets.code import DIFF_COLOURS, CodeView
 from covel_desktop.ui.widgets.dialogs import Dialog, confirm, folder_button
 from covel_desktop.ui.widgets.item_list import ItemList, ItemRow
 from covel_desktop.ui.widgets.labels import Paragraph
@@ -22,7 +22,6 @@ from covel_desktop.ui.widgets.notices import Banner, EmptyState
 from covel_desktop.ui.workspace import Workspace
 
 _MOST_LINES = 2000
-_DIFF = r"(?P<success>^\+ .*)|(?P<danger>^- .*)|(?P<muted>^  .*)|(?P<accent_text>^.+)"
 
 
 class HistoryDialog(Dialog):
@@ -34,7 +33,7 @@ class HistoryDialog(Dialog):
         self._list = ItemList(tr("Changes"))
         self._list.setFixedWidth(270)
         self._title = Paragraph(role="strong")
-        self._difference = CodeView(tr("Difference"), _DIFF)
+        self._difference = CodeView(tr("Difference"), DIFF_COLOURS)
         self._difference.setReadOnly(True)
         self._failure = Banner("error")
         self._undo = Button(tr("Undo this change"), self._undo_selected)

@@ -27,6 +27,7 @@ STRING_COLOURS = r'(?P<accent_text>"(?:[^"\\]|\\.)*+"(?=\s*:))|(?P<success>"(?:[
 JSON_COLOURS = STRING_COLOURS + (
     r"|(?P<warning>(?<=[\s:\[,])(?:true|false|null|-?\d[\d.eE+-]*)(?=[,\]}]|$))"
 )
+DIFF_COLOURS = r"(?P<success>^\+ .*)|(?P<danger>^- .*)|(?P<muted>^  .*)|(?P<accent_text>^.+)"
 
 _MOST_COLOURED = 2000
 _LONGEST_SHOWN = 3000
