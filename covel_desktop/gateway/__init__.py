@@ -12,6 +12,7 @@ from covel_desktop.contract.answers import (
 )
 from covel_desktop.contract.chat import Format, Judging
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.questions import parse_request
 from covel_desktop.gateway.call import Reply
 from covel_desktop.gateway.gateway import Gateway
 from covel_desktop.gateway.hooks import Attempt, AttemptEnd, Hooks, ReceivedResponse, SentRequest
@@ -40,4 +41,5 @@ __all__ = [
     "TextResult",
     "Usage",
     "WireRequest",
+    "parse_request",
 ]

@@ -103,7 +103,10 @@ def _floor_check(gate: str, title: str, marks: Marks, chosen: Flags, floor: floa
     more = tr("More cases could prove it.") if status is Status.UNPROVEN and share > floor else ""
     failing = chosen & marks.is_counted & ~marks.is_success
     basis = basis_of(marks.standing)
-    return Check(gate, title, status, sentences(finding, more), basis, lambda: marks.rows[failing])
+    worst = max(marks.said, key=lambda name: (marks.is_wrong(name) & failing).sum())
+    subject = "" if marks.standing.scorecard else worst
+    finding = sentences(finding, more)
+    return Check(gate, title, status, finding, basis, lambda: marks.rows[failing], subject)
 
 
 def _never_check(error: NeverError, marks: Marks) -> Check:

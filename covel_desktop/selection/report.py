@@ -30,7 +30,7 @@ from covel_desktop.selection.releases import figures_of, gates_came_first
 def advice_section(decision: Decision) -> Section:
     chosen, current = decision.chosen, decision.current
     if chosen and decision.advice is Advice.SWITCH:
-        title = tr("Switch to {model}", model=chosen.name)
+        title = tr("Switch to {model}", model=chosen.standing.candidate.model)
         is_forced = current is not None and current.status is Status.FAILED
         reading = sentences(
             tr("It passes every gate."),
@@ -44,7 +44,7 @@ def advice_section(decision: Decision) -> Section:
     )
     if chosen:
         reading = reasons or tr("It passes every gate.")
-        return Section("advice", tr("Keep {model}", model=chosen.name), reading)
+        return Section("advice", tr("Keep {model}", model=chosen.standing.candidate.model), reading)
     if decision.advice is Advice.REWORK:
         reading = tr(
             "Even the strongest candidate falls short, so another model is not the cure. "
@@ -103,7 +103,7 @@ def _plot(decision: Decision, axis: int, name: str, text: Callable[[float], str]
     shown = [o for o in decision.assessments if not o.unmet and math.isfinite(o.position[axis])]
     if not shown:
         return None
-    most = 1.2 * max(one.position[axis] for one in shown) or 1
+    most = _round_above(max(one.position[axis] for one in shown))
     dots, line = [], list[tuple[float, float]]()
     for one in sorted(shown, key=lambda one: one.position[axis]):
         at, label = (one.position[axis] / most, -one.position[0]), label_of(decision, one)
@@ -112,11 +112,17 @@ def _plot(decision: Decision, axis: int, name: str, text: Callable[[float], str]
         line += [at] * (not line or at[1] > line[-1][1])
     lowest = math.floor(10 * min(dot.at[1] for dot in dots) - 0.5) / 10
     ticks = tuple(
-        text(most * share) if share in (0.5, 1) else "" for share in (0, 0.25, 0.5, 0.75, 1)
+        text(most * share) if share in (0.25, 0.75) else "" for share in (0, 0.25, 0.5, 0.75, 1)
     )
     return Plot(
         tr("Pareto front"), name, tr("Quality"), line, dots, y_from=max(0, lowest), x_texts=ticks
     )
+
+
+def _round_above(number: float) -> float:
+    """So that a quarter of it is short to write."""
+    unit = 10.0 ** math.floor(math.log10(number or 1))
+    return next(step * unit for step in (2, 4, 8, 12) if step * unit > 1.05 * number)
 
 
 def checks_section(title: str, checks: list[Check], reading: str = "") -> Section:

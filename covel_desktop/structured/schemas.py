@@ -19,6 +19,7 @@ _COMPLAINTS = {
     "enum": mark("This must be one of: {limit}."),
     None: mark("This value is not allowed."),
 }
+_OTHER_COMPLAINT = mark("This breaks “{keyword}”: {limit}.")
 
 
 class Checker:
@@ -51,7 +52,7 @@ class Checker:
         else:
             shown = [*map(compact_json, limit if isinstance(limit, list) else [limit])]
             finding = tr(
-                _COMPLAINTS.get(error.validator, mark("This breaks “{keyword}”: {limit}.")),
+                _COMPLAINTS.get(error.validator, _OTHER_COMPLAINT),
                 keyword=error.validator,
                 limit=shorten(listing(shown, 12), 200),
             )

@@ -81,7 +81,8 @@ class CompareView(QWidget):
     async def _judge(self, policy: Policy, source: Source) -> None:
         entries = await asyncio.to_thread(runs_of, source)
         self._runs.offer([(entry_label(one), str(one.id)) for one in entries], self._wanted)
-        self._runs.setEnabled(bool(entries))
+        for control in (self._runs, self._measure):
+            control.setVisible(bool(entries))
         if not entries:
             text = tr("Measure the current model and its rivals in one run.")
             start = Button(tr("Choose the models…"), self._offer_run, "primary", "run")

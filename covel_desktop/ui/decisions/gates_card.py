@@ -11,7 +11,7 @@ from covel_desktop.selection.choosing import Assessment
 from covel_desktop.ui.theme import SMALL
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.labels import Badge, Label, Line, Paragraph, Picture
-from covel_desktop.ui.widgets.layout import STRETCH, Card, column, row
+from covel_desktop.ui.widgets.layout import STRETCH, Card, row
 
 _SIGNS = {Status.PASSED: "success", Status.UNPROVEN: "warning", Status.FAILED: "error"}
 _TONES = {Status.PASSED: "success", Status.UNPROVEN: "warning", Status.FAILED: "warning"}
@@ -26,7 +26,7 @@ class GatesCard(Card):
         for check in one.checks:
             sign = Picture(_SIGNS[check.status], 17)
             sign.setAccessibleName(tr(STATUS_LABELS[check.status]))
-            line = row(column(sign, STRETCH, gap=0), (Paragraph(check.text), 1))
+            line = row(sign, (Paragraph(check.text), 1))
             if check.rows and check.status is not Status.PASSED and len(check.rows()):
                 line.addWidget(Button(tr("Show them"), partial(show_calls, check), "link"))
             line.addWidget(Label(tr(BASIS_LABELS[check.basis]), "hint"))

@@ -40,6 +40,7 @@ class NewDecisionDialog(Dialog):
         self._set.activated.connect(lambda: self._work.start(self._follow_set))
         self.finished.connect(self._work.stop)
         self._offer_sets()
+        self._set.setFocus()
 
     def _offer_sets(self, *first: Path) -> None:
         recent = [*first, *map(Path, self._workspace.preferences.recent_sets)]

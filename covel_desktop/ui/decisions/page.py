@@ -45,6 +45,7 @@ class DecisionsPage(Page):
         self._step = "requirements"
         numbered = {key: f"{n}  {title}" for n, (key, title) in enumerate(titles.items(), start=1)}
         self._steps, self._open = Segments(numbered, self._step), Picker(tr("Decision to show"))
+        self._next = Button(tr("Next"), self._go_on, "primary")
         self._views: dict[str, QWidget] = {}
         self._error = Banner("error")
         self._invitation = EmptyState(
@@ -57,7 +58,11 @@ class DecisionsPage(Page):
             Button(tr("Start a decision"), self._begin, "primary", "add"),
         )
         self._content = column(
-            row(self._steps, (self._open, 1)), self._error, self._invitation, STRETCH, gap=SMALL
+            row(self._steps, (self._open, 99), STRETCH, self._next),
+            self._error,
+            self._invitation,
+            STRETCH,
+            gap=SMALL,
         )
         fill(self.body, (self._content, 1))
         self._steps.picked.connect(self._show_step)
@@ -100,7 +105,8 @@ class DecisionsPage(Page):
             [(f"{one.stem}  ({one.parent.name})", str(one)) for one in dossier.recent],
             str(dossier.path),
         )
-        self._open.setEnabled(dossier.path is not None)
+        self._open.setVisible(dossier.path is not None)
+        self._next.setVisible(dossier.policy is not None and step in ("requirements", "trial"))
         self._error.display(dossier.error.message if dossier.error else "")
         has_view = dossier.policy is not None or step == "trial"
         if has_view and step not in self._views:
@@ -125,6 +131,9 @@ class DecisionsPage(Page):
         dossier.changed.connect(lambda: trial.follow(dossier.policy, dossier.path))
         trial.ended.connect(dossier.reload)
         return trial
+
+    def _go_on(self) -> None:
+        self._show_step("compare" if self._step == "requirements" else "switch")
 
     def _after_choosing(self, can_be_tried: bool) -> None:
         self._show_step("trial" if can_be_tried else "switch")
