@@ -12,6 +12,7 @@ from covel_desktop.home.lapses import lapses
 from covel_desktop.home.purposes import tag_label
 from covel_desktop.home.readiness import new_origin_warning
 from covel_desktop.home.snapshot import Home
+from covel_desktop.home.trial_route import RELAY_ID, routed_purposes
 from covel_desktop.i18n import sentences, tr
 
 _MOST_LISTED = 5
@@ -42,6 +43,7 @@ def judge(operation: Operation, edit: Edit, after: Home) -> dict[str, list[str]]
     else:
         _refuse_new(faults(before), _in_play(faults(after)), after)
         if not operation.goes_back:
+            _refuse_deleting_the_relay(edit, after)
             _refuse_new_lapses(before, after)
             _ask_about_kinds(edit, after)
     for question in edit.last_questions:
@@ -69,6 +71,13 @@ def _ask_about_uncovered(edit: Edit, after: Home) -> None:
             tr("Covel would accept the file, but this would still go wrong in play."),
             tr("Save anyway"),
         )
+
+
+def _refuse_deleting_the_relay(edit: Edit, after: Home) -> None:
+    """It would reset the routed purpose, and lose the model that it had before."""
+    is_deleted = RELAY_ID in edit.home.models and RELAY_ID not in after.models
+    if is_deleted and routed_purposes(edit.home) and not edit.is_repair:
+        raise CovelError(tr("A trial uses this. End it with “Restore” in the status strip."))
 
 
 def _refuse_new_lapses(before: Home, after: Home) -> None:

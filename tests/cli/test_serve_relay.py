@@ -75,7 +75,7 @@ def test_the_official_sdk_plays_through_capture_shadow_and_a_canary_that_stops(
 
     process, _ = start(*ROUTE, "--capture", str(tmp_path / "cases"))
     play(folder, ["你好", {"line": "Halt!"}, "你好"])
-    assert "Cases captured: 2." in end(process)
+    assert "New cases captured: 2." in end(process)
     (captured,) = (tmp_path / "cases").glob("*.json")
     assert main(["run", str(captured), "--yes", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["candidates"][0]["outcomes"]["completed"] == 2

@@ -35,7 +35,7 @@ def policy_for(thresholds=None, **fields):
     primary = Release(
         provider="new", model="luna", protocol=TYPESAFE, adapter_version=1, plugin=plugin
     )
-    given = {"id": "gate", "purpose": "evaluation", "set": "example:player-intent.en"}
+    given = {"id": "gate", "purpose": "evaluation", "set": "example:labelled-actions.en"}
     return Policy(**given | {"primary": primary} | fields)
 
 

@@ -101,6 +101,8 @@ class Asker:
         else:
             is_simulated = outcome.model == SIMULATED_MODEL
         warnings = [self._hide_keys(_worded(note)) for note in notes if note.is_warning]
+        if dollars is None and self._has_cost_cap:
+            warnings.append(tr("The price is unknown, so the cap on cost cannot protect you."))
         return Asked(outcome, time.perf_counter() - started, dollars, is_simulated, warnings)
 
     def _expected_cost(self, tokens: int) -> float | None:

@@ -38,11 +38,11 @@ class Capture:
     @property
     def cases(self) -> dict[Path, int]:
         """How many this trial has added to each question set."""
-        return {one.path: one.added for one in list(self._sets.values()) if one.is_written}
+        return {path: n for one in [*self._sets.values()] for path, n in [*one.added.items()]}
 
     def in_words(self) -> str:
         return sentences(
-            tr("Cases captured: {count:,}.", count=sum(self.cases.values())),
+            tr("New cases captured: {count:,}.", count=sum(self.cases.values())),
             tr("Left out: {count:,}.", count=self.left_out) if self.left_out else "",
             self.error,
         )

@@ -9,8 +9,6 @@ from typing import Any
 
 from covel_desktop.bench.cases.files import read_table
 from covel_desktop.bench.cases.mapping import CaseMapping
-from covel_desktop.bench.cases.saving import cases_path
-from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import compact_json, pretty_json
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import listing, shorten, tr
@@ -34,55 +32,60 @@ class CapturedSet:
     def __init__(self, folder: Path, request: EvaluationRequest) -> None:
         self._questions = questions_of(request)
         name = re.sub(r"\W+", "-", next(iter(self._questions)))[:30].strip("-") or "questions"
-        self.path = folder / f"{name}-{_fingerprint(self._questions)[:8]}.json"
-        self.added = 0
-        self.is_written = False
+        self.added: dict[Path, int] = {}
+        """By the file of the set."""
+        self._folder = folder
+        self._stem = f"{name}-{_fingerprint(self._questions)[:8]}"
         self._seen: set[str] = set()
-        self._read: Path | None = None
+        self._read: set[Path] = set()
 
     def append(self, states: list[object]) -> int:
         """Returns how many found no room. Labels are safe, since no byte is ever rewritten."""
         try:
-            if not self.path.exists():
-                self._write_set(states[0])
-            cases = self._cases_file()
-            if cases != self._read:
-                self._seen |= _fingerprints_in(cases)
-                self._read = cases
+            path = self._open_set()
             unseen = {mark: one for one in states if (mark := _fingerprint(one)) not in self._seen}
             new = dict(list(unseen.items())[: max(0, MOST_CASES - len(self._seen))])
             # In the bench's own style, or it could not save labels into this file.
             lines = (json.dumps({_STATE: one}, ensure_ascii=False) + "\n" for one in new.values())
-            _append(cases, "".join(lines).encode())
+            if new and not path.exists():
+                self._write_set(path, next(iter(new.values())))
+            _append(_cases_of(path), "".join(lines).encode())
         except OSError as error:
-            raise cannot_write(self.path.parent, error) from None
+            raise cannot_write(self._folder, error) from None
         self._seen |= new.keys()
-        self.added += len(new)
-        self.is_written = True
+        if path.exists():
+            self.added[path] = self.added.get(path, 0) + len(new)
         return len(unseen) - len(new)
 
-    def _write_set(self, state: object) -> None:
+    def _open_set(self) -> Path:
+        """Once a set names other cases, as after the bench saved a copy, a new one follows it."""
+        path, number = self._folder / f"{self._stem}.json", 1
+        while True:
+            if path not in self._read:
+                self._seen |= _fingerprints_in(_cases_of(path))
+                self._read.add(path)
+            if not path.exists() or open_document(path, _named_cases) == _cases_of(path).name:
+                return path
+            number += 1
+            path = self._folder / f"{self._stem}-{number}.json"
+
+    def _write_set(self, path: Path, state: object) -> None:
         document = {
             "format": FORMAT,
             "name": tr("Captured: {names}", names=shorten(listing(list(self._questions), 3), 60)),
             "state": state,
             "questions": self._questions,
-            "cases": {"file": self.path.with_suffix(".jsonl").name, "state": _STATE},
+            "cases": {"file": _cases_of(path).name, "state": _STATE},
         }
-        write_atomically(self.path, (pretty_json(document) + "\n").encode())
-
-    def _cases_file(self) -> Path:
-        """The bench moves a set on to a copy when the file changes just as it saves."""
-        mapping = open_document(self.path, _mapping_of)
-        named = cases_path(str(self.path), mapping)
-        is_copy = named.parent == self.path.parent and named.name.startswith(f"{self.path.stem}.")
-        return named if is_copy and named.suffix == ".jsonl" else self.path.with_suffix(".jsonl")
+        write_atomically(path, (pretty_json(document) + "\n").encode())
 
 
-def _mapping_of(document: object) -> CaseMapping:
-    if not isinstance(document, dict):
-        raise CovelError(tr("It is not a JSON object."))
-    return CaseMapping.of(document)
+def _cases_of(path: Path) -> Path:
+    return path.with_suffix(".jsonl")
+
+
+def _named_cases(document: object) -> str:
+    return CaseMapping.of(document).file if isinstance(document, dict) else ""
 
 
 def _fingerprint(value: object) -> str:

@@ -5,8 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from covel_desktop.contract.address import is_loopback, origin
+from covel_desktop.contract.answers import Usage
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import BUILTIN_TARGET, EVALUATION
+from covel_desktop.gateway.costs import Prices
 from covel_desktop.gateway.spending import Caps
 from covel_desktop.home.models import Model
 from covel_desktop.home.purposes import DEFAULT_EVALUATION_PURPOSE
@@ -73,7 +75,7 @@ def candidate_model(home: Home, plan: Plan, current: Model | None) -> Model | No
     return model
 
 
-def consent_text(plan: Plan, candidate: Model | None) -> str:
+def consent_text(home: Home, plan: Plan, candidate: Model | None) -> str:
     """What the user agrees to before a shadow or a canary."""
     is_here = candidate is None or is_loopback(candidate.base_url)
     names = {
@@ -82,13 +84,15 @@ def consent_text(plan: Plan, candidate: Model | None) -> str:
     }
     steps = listing([f"{share:.0%}" for share in SHARES])
     calls, dollars = plan.caps.calls, plan.caps.dollars
+    is_priced = Prices(home, candidate, plan.purpose).estimate(Usage(input_tokens=1)) is not None
     return sentences(
-        tr("What the game asks about your play will also go to {model} at {place}.", **names),
+        tr("What the game asks about your play will also go to {model} ({place}).", **names),
         tr("It will answer a rising share of the game's calls: {shares}.", shares=steps)
         if plan.mode is Mode.CANARY
         else tr("The game never gets its answers."),
         "" if calls is None else tr("At most {count:,} calls.", count=calls),
         "" if dollars is None else tr("At most ${dollars:g}.", dollars=dollars),
+        "" if is_priced else tr("No price is known for: {names}.", names=names["model"]),
         tr("Its calls have no cap.") if plan.caps == Caps() else "",
     )
 

@@ -47,7 +47,7 @@ class Trial:
         self.current = current_model(home, plan)
         self.has_candidate = plan.mode is not Mode.RELAY
         self.candidate = candidate_model(home, plan, self.current) if self.has_candidate else None
-        self.consent = consent_text(plan, self.candidate) if self.has_candidate else ""
+        self.consent = consent_text(home, plan, self.candidate) if self.has_candidate else ""
         self.token = f"relay-{secrets.token_hex(24)}"
         self.url = ""
         self.figures = Figures()

@@ -93,5 +93,7 @@ class TrialView(QWidget):
         self._workspace.store.refresh()
         self._review()
         if self._ready and self._route.isEnabled():
+            # The form is about to go, and would pass the focus on to the sidebar.
+            self.setFocus()
             self._keeper.begin(self._ready)
             self._scroller.verticalScrollBar().setValue(0)
