@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from covel_desktop.adapters.embeddings import decode_embedding, encode_embedding
@@ -64,7 +65,12 @@ def prepare_text(request: ChatRequest, enough: float = math.inf) -> Prepare[Text
         from covel_desktop.gateway.streams.reading import StreamReader
 
         adapter = text_adapter(model.protocol, adapters)
-        exchange = connect(adapter.encode(_endpoint(model), request))
+        wire = adapter.encode(_endpoint(model), request)
+        if wire.url.startswith("http:"):
+            # llama.cpp drops a connection after a stream that it offered to keep alive, and the
+            # next call would fail on it. Without TLS a new one costs next to nothing.
+            wire = replace(wire, headers={**wire.headers, "connection": "close"})
+        exchange = connect(wire)
         reader = StreamReader(exchange, adapter, model.model_id, enough)
 
         async def send(clock: Clock) -> tuple[TextResult, list[Note]]:

@@ -1,8 +1,10 @@
 import json
+from functools import partial
 
 import pytest
 
 from covel_desktop.__main__ import main
+from tests.support.serving import start_serving
 
 
 @pytest.fixture
@@ -16,3 +18,12 @@ def command(capsys):
         return status, json.loads(output) if "--json" in arguments else output, errors
 
     return run
+
+
+@pytest.fixture
+def start():
+    started = []
+    yield partial(start_serving, started)
+    for process in started:
+        with process:
+            process.kill()

@@ -1,7 +1,6 @@
 import io
 import json
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.selection.policy_files import open_policy, save_policy
 from tests.support.homes import KEY, everything_in
 from tests.support.servers import Response, simulated
+from tests.support.serving import end
 from tests.support.simulated import script
 from tests.support.trials import (
     AIM,
@@ -28,32 +28,6 @@ from tests.support.trials import (
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 ROUTE = ("--purpose", "evaluation", "--route")
-
-
-@pytest.fixture
-def start():
-    def run(*options):
-        command = [sys.executable, "-m", "covel_desktop", "serve", "--port", "0", "--json"]
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        started.append(process := subprocess.Popen([*command, *options], encoding="utf-8", **pipes))
-        lines = []
-        while (line := process.stdout.readline()) not in ("}\n", ""):
-            lines.append(line)
-        assert line, process.stderr.read()
-        return process, json.loads("".join(lines) + "}")
-
-    started = []
-    yield run
-    for process in started:
-        with process:
-            process.kill()
-
-
-def end(process, ending=signal.SIGINT):
-    process.send_signal(ending)
-    output, log = process.communicate(timeout=20)
-    assert (process.returncode, output) == (0, ""), log
-    return log
 
 
 def play(folder, states):

@@ -106,6 +106,12 @@ async def test_streamed_output_renews_the_time_budget(serve, folder):
         assert (await gateway.generate_text("hi", timeout=1)).result.text == "a" * 20
 
 
+async def test_a_plain_connection_is_not_used_for_a_second_stream(serve, folder):
+    server = serve(event_stream(chat("Once", "stop")))
+    await say_hi(write_home(folder, {"story": table(server.url, CHAT)}))
+    assert server.requests[0].headers["connection"] == "close"
+
+
 async def test_error_in_place_of_a_stream_is_quoted(serve, folder):
     server = serve(Response(200, {"error": {"message": "Model not loaded"}}))
     with pytest.raises(CovelError, match="Model not loaded"):

@@ -7,10 +7,9 @@ import pytest
 from typesafe_sdk import RetryPolicy, TypeSafeClient
 
 from covel_desktop.home.snapshot import Home
-from tests.cli.conftest import command  # noqa: F401
-from tests.cli.test_serve_relay import end, start  # noqa: F401
 from tests.support.decisions import CASES, Gates, is_risky, is_shut
 from tests.support.homes import KEY, everything_in
+from tests.support.serving import end
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 QUESTIONS = {"shut": {"type": "noul", "instructions": "Is the gate shut?"}}
@@ -37,7 +36,7 @@ def label(cases):
     return len(lines)
 
 
-def test_capture_label_run_gate_shadow_canary_switch_and_rollback(tmp_path, serve, command, start):  # noqa: F811
+def test_capture_label_run_gate_shadow_canary_switch_and_rollback(tmp_path, serve, command, start):
     gates = Gates(tmp_path, serve, command)
     before, home, policy = gates.content(), gates.home, str(gates.policy)
     problems = command("check", "--json")[1]["problems"]
