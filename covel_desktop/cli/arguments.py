@@ -1,15 +1,14 @@
 """The commands and their options, and the language that they are explained in."""
 
 import argparse
-import os
 import sys
 from typing import NoReturn
 
 from covel_desktop.cli.json_output import print_json
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.files import locate_home
-from covel_desktop.home.language import game_locale
-from covel_desktop.i18n import choose_language, gettext_only, mark, set_language, tr
+from covel_desktop.home.language import language_for
+from covel_desktop.i18n import gettext_only, mark, set_language, tr
 from covel_desktop.storage.preferences import Preferences
 
 WRONG_USAGE = 2
@@ -43,12 +42,15 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     _prepare_console()
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--home", nargs="?")
-    home = locate_home(early.parse_known_args(argv)[0].home)
-    wish = os.environ.get("COVEL_DESKTOP_LANGUAGE") or Preferences.load().language
-    set_language(choose_language(wish or game_locale(home)))
+    named, rest = early.parse_known_args(argv)
+    opens_window = not rest and argv[-1:] != ["--home"]
+    preferences = Preferences.load()
+    # A script must not change its meaning with a choice made in the window.
+    home = locate_home(named.home, preferences.home if opens_window else "")
+    set_language(language_for(home, preferences.language))
     # argparse looks its words up through this name, and offers no other way in.
     argparse._ = gettext_only  # type: ignore[attr-defined]
-    if not early.parse_known_args(argv)[1] and argv[-1:] != ["--home"]:
+    if opens_window:
         # The window need not wait for every command to be described.
         return argparse.Namespace(command=None, home=home)
     try:

@@ -20,8 +20,8 @@ FILE_NAMES = (LLM_TOML, SETTINGS_JSON, KEYS_ENV, CONFIG_TOML)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
-def locate_home(chosen: str | Path | None = None) -> Path:
-    written = chosen or os.environ.get("COVEL_HOME") or "~/.covel"
+def locate_home(chosen: str | Path | None = None, remembered: str = "") -> Path:
+    written = chosen or os.environ.get("COVEL_HOME") or remembered or "~/.covel"
     # Path.expanduser raises on "~nobody".
     return Path(os.path.expanduser(written)).absolute()  # noqa: PTH111
 

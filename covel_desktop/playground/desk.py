@@ -12,8 +12,9 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.home.files import locate_home
 from covel_desktop.playground.draft import Draft, Spot
-from covel_desktop.storage.folders import data_folder
+from covel_desktop.storage.drafts import draft_path
 from covel_desktop.storage.records import load_record, save_record
 
 _MOST_UNDOS = 200
@@ -61,11 +62,12 @@ class Desk:
     case_edits: CaseEdits = CaseEdits()
 
     @staticmethod
-    def load() -> "Desk":
-        return load_record(_path(), lambda saved: _DESK.validate_python(_upgraded(saved))) or Desk()
+    def load(home: Path | None = None) -> "Desk":
+        path = draft_path(locate_home(home))
+        return load_record(path, lambda saved: _DESK.validate_python(_upgraded(saved))) or Desk()
 
-    def save(self, hide_keys: Callable[[str], str] = str) -> None:
-        save_record(_path(), _DESK.dump_python(self.without_keys(hide_keys)))
+    def save(self, hide_keys: Callable[[str], str] = str, home: Path | None = None) -> None:
+        save_record(draft_path(locate_home(home)), _DESK.dump_python(self.without_keys(hide_keys)))
 
     def without_keys(self, hide_keys: Callable[[str], str]) -> "Desk":
         text = compact_json(_DESK.dump_python(self))
@@ -156,10 +158,6 @@ class Timeline:
         sink.append((self.desk, spot))
         self.desk, self._burst = replace(desk, targets=self.desk.targets), (None, 0)
         return spot
-
-
-def _path() -> Path:
-    return data_folder() / "draft.json"
 
 
 def _upgraded(saved: Any) -> Any:

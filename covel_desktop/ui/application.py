@@ -7,14 +7,21 @@ import sys
 from pathlib import Path
 
 import qasync
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from covel_desktop.home.language import language_for
+from covel_desktop.i18n import set_language
+from covel_desktop.storage.instance import Instance
 from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.icons import icon
+from covel_desktop.ui.shell.placement import bring_forward
 from covel_desktop.ui.shell.uncaught import catching_errors
 from covel_desktop.ui.shell.window import MainWindow
 from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
+
+_LISTEN_MILLISECONDS = 250
 
 
 def open_window(folder: Path) -> int:
@@ -33,19 +40,44 @@ def open_window(folder: Path) -> int:
     prepare_style(application)
     with qasync.QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)
-        loop.run_until_complete(_show_until_closed(application, folder))
+        loop.run_until_complete(show_homes(application, folder))
     return 0
 
 
-async def _show_until_closed(application: QApplication, folder: Path) -> None:
+async def show_homes(application: QApplication, first: Path) -> None:
+    """A window for this home, and then for each that the user changes to."""
+    folder: Path | None = first
+    while folder and (instance := Instance(folder)).claim():
+        try:
+            folder = await _show_until_closed(application, folder, instance)
+        finally:
+            instance.release()
+
+
+async def _show_until_closed(
+    application: QApplication, folder: Path, instance: Instance
+) -> Path | None:
     workspace = Workspace(folder)
     window = MainWindow(application, workspace)
+
+    def answer_knock() -> None:
+        if window.isVisible() and instance.was_knocked():
+            bring_forward(window)
+
+    listening = QTimer(window, interval=_LISTEN_MILLISECONDS)
+    listening.timeout.connect(answer_knock)
+    listening.start()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: window.close())
     with catching_errors(window, workspace):
         window.show()
         workspace.relay.offer_to_restore()
-        collect_on_this_thread(application)
+        window.welcome_if_new()
+        collect_on_this_thread(window)
         workspace.tasks.start(workspace.preload())
         await window.closed.wait()
         await workspace.close()
+    if window.next_home:
+        set_language(language_for(window.next_home, workspace.preferences.language))
+        window.deleteLater()
+    return window.next_home

@@ -11,7 +11,7 @@ from covel_desktop.bundled import RESOURCES
 NEUTRAL = "#7c8496"
 ACCENT = "#6b75ea"
 ON_ACCENT = "#ffffff"
-_OWN_COLOURS = {"info": ACCENT, "success": "#2a9d68", "warning": "#c4830e", "error": "#e0504a"}
+TONES = {"info": ACCENT, "success": "#279562", "warning": "#b5780a", "error": "#e0504a"}
 # Large enough to be scaled down, never up, at 300%.
 _PIXELS = 96
 
@@ -19,7 +19,7 @@ _PIXELS = 96
 @cache
 def icon(name: str, colour: str | None = None) -> QIcon:
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_bytes()
-    colour = colour or _OWN_COLOURS.get(name, NEUTRAL)
+    colour = colour or TONES.get(name, NEUTRAL)
     pixmap = QPixmap(_PIXELS, _PIXELS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

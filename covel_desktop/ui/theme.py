@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 from covel_desktop.bundled import RESOURCES
@@ -25,9 +25,12 @@ class Colours:
     hover: str
     border: str
     outline: str
+    edge: str
+    """Of a control that nothing else marks out, such as an empty field."""
     text: str
     muted: str
     faint: str
+    disabled: str
     accent: str
     accent_hover: str
     accent_text: str
@@ -43,17 +46,19 @@ class Colours:
 
 LIGHT = Colours(
     window="#f6f7f9", sidebar="#eef0f4", card="#ffffff", field="#ffffff", hover="#e9ebf0",
-    border="#e1e4ea", outline="#c6cbd6", text="#1b1f29", muted="#596173", faint="#8a92a3",
-    accent="#5560dd", accent_hover="#4650c8", accent_text="#4650c8", accent_soft="#eaecfc",
-    bar="#aab1d6", success="#17714a", success_soft="#e1f4ea", warning="#855600",
-    warning_soft="#fdf3dc", danger="#bf2f2a", danger_soft="#fdebea",
+    border="#e1e4ea", outline="#c6cbd6", edge="#868d9e", text="#1b1f29", muted="#596173",
+    faint="#687083", disabled="#8a92a3", accent="#5560dd", accent_hover="#4650c8",
+    accent_text="#4650c8", accent_soft="#eaecfc", bar="#888fab", success="#17714a",
+    success_soft="#e1f4ea", warning="#855600", warning_soft="#fdf3dc", danger="#bf2f2a",
+    danger_soft="#fdebea",
 )  # fmt: skip
 DARK = Colours(
     window="#17191f", sidebar="#121419", card="#20232b", field="#181a21", hover="#2c303b",
-    border="#2f333e", outline="#464c5b", text="#e8eaf0", muted="#a0a8b9", faint="#727a8c",
-    accent="#5964e0", accent_hover="#6873ea", accent_text="#a5adff", accent_soft="#2a2e52",
-    bar="#555c82", success="#63d19e", success_soft="#1b382c", warning="#f0c060",
-    warning_soft="#3a3119", danger="#ff8f88", danger_soft="#432426",
+    border="#2f333e", outline="#464c5b", edge="#687083", text="#e8eaf0", muted="#a0a8b9",
+    faint="#868ea0", disabled="#727a8c", accent="#5964e0", accent_hover="#4f5ad6",
+    accent_text="#a5adff", accent_soft="#2a2e52", bar="#6a7086", success="#63d19e",
+    success_soft="#1b382c", warning="#f0c060", warning_soft="#3a3119", danger="#ff8f88",
+    danger_soft="#432426",
 )  # fmt: skip
 
 _current = LIGHT
@@ -65,7 +70,8 @@ def colours() -> Colours:
 
 def prepare_style(application: QApplication) -> None:
     font = application.font()
-    font.setFamilies([font.family(), *_CHINESE_FONTS])
+    # Qt would look up an alias such as "Sans Serif" only after every font that is named.
+    font.setFamilies([QFontInfo(font).family(), *_CHINESE_FONTS])
     font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINT_SIZE))
     application.setFont(font)
 

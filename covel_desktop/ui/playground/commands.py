@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QKeySequence
-
 from covel_desktop.i18n import mark, tr
 from covel_desktop.playground import edits
 from covel_desktop.playground.draft import Draft, Spot
 from covel_desktop.ui.playground.session import Session
-from covel_desktop.ui.widgets.buttons import MenuEntry
+from covel_desktop.ui.widgets.buttons import MenuEntry, with_keys
 
 Command = Callable[[Draft, Spot], edits.Edited]
 
@@ -19,11 +17,6 @@ STRUCTURE_COMMANDS: dict[str, tuple[str, str, Command]] = {
     "Ctrl+D": (mark("Duplicate"), "copy", edits.duplicate),
     "Alt+Del": (mark("Delete"), "delete", edits.remove),
 }
-
-
-def with_keys(label: str, keys: str) -> str:
-    """For a menu, which shows what follows the tab on the right."""
-    return f"{label}\t{QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)}"
 
 
 def run_command(session: Session, command: Command, spot: Spot) -> None:

@@ -12,9 +12,8 @@ from covel_desktop.playground import question_sets
 from covel_desktop.playground.checks.keys import refuse_keys
 from covel_desktop.playground.desk import Origin, digest_of
 from covel_desktop.playground.draft import Draft, DraftError
-from covel_desktop.ui.playground.commands import with_keys
 from covel_desktop.ui.playground.session import Session
-from covel_desktop.ui.widgets.buttons import MenuEntry
+from covel_desktop.ui.widgets.buttons import MenuEntry, with_keys
 from covel_desktop.ui.widgets.dialogs import choose_path, confirm
 
 _MOST_RECENT = 8

@@ -49,7 +49,8 @@ class Session(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.screens)
         self.workspace = workspace
-        self.timeline = workspace.timeline = workspace.timeline or Timeline(Desk.load())
+        workspace.timeline = workspace.timeline or Timeline(Desk.load(workspace.home.folder))
+        self.timeline = workspace.timeline
         self.review = Review(Draft(), [], {})
         self.has_unsaved_work = False
         self.insists = False
@@ -230,7 +231,7 @@ class Session(QObject):
         self.workspace.attempt(self._disk.submit(work).result)
 
     def _saving(self) -> Callable[[], None]:
-        return partial(self.desk.save, self.workspace.home.hide_keys)
+        return partial(self.desk.save, self.workspace.home.hide_keys, self.workspace.home.folder)
 
     def _after_change(self) -> None:
         # Not restarted, so that a crash during steady typing costs under a second too.

@@ -1,18 +1,20 @@
-"""The way to each screen, and the choice of theme and language."""
+"""The way to each screen, the choice of theme and language, and the menu."""
 
-from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Signal, SignalInstance
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame
 
 from covel_desktop.i18n import LANGUAGES, current_language, mark, tr
 from covel_desktop.ui import icons
+from covel_desktop.ui.shell.app_menu import AppMenu
+from covel_desktop.ui.shell.choices import THEMES, Choices
 from covel_desktop.ui.theme import LARGE, MEDIUM, SMALL
-from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
 from covel_desktop.ui.widgets.labels import Label, Picture
 from covel_desktop.ui.widgets.layout import STRETCH, column, row
+from covel_desktop.ui.workspace import Workspace
 
 PAGES = {
     "providers": mark("Providers & Models"),
@@ -21,29 +23,30 @@ PAGES = {
     "bench": mark("Test bench"),
     "decisions": mark("Decisions"),
 }
-_THEMES = {"system": mark("System theme"), "light": mark("Light"), "dark": mark("Dark")}
 
 
 class Sidebar(QFrame):
     page_picked = Signal(str)
-    theme_picked = Signal(str)
-    language_picked = Signal(str)
 
-    def __init__(self, theme: str) -> None:
+    def __init__(self, workspace: Workspace, choices: Choices) -> None:
         super().__init__()
+        self._preferences = workspace.preferences
+        self._choices = choices
         self.setObjectName("sidebar")
         self._pages = {name: self._page_button(name, n) for n, name in enumerate(PAGES, start=1)}
         brand = row(Picture("app", 26), Label("Covel Desktop", "strong"), STRETCH)
         brand.setContentsMargins(SMALL - 2, 0, 0, LARGE)
-        themes = {name: tr(label) for name, label in _THEMES.items()}
-        theme_button = _chooser("theme", themes, theme, self.theme_picked)
-        self.theme_picked.connect(lambda name: theme_button.display(themes[name], "theme"))
+        self._theme = MenuButton("", self._themes, "quiet", "theme")
+        self._show_theme()
+        choices.theme_changed.connect(self._show_theme)
+        self.menu = AppMenu(workspace, choices)
         layout = column(
             brand,
             *self._pages.values(),
             STRETCH,
-            theme_button,
-            _chooser("language", LANGUAGES, current_language(), self.language_picked),
+            self._theme,
+            MenuButton(LANGUAGES[current_language()], self._languages, "quiet", "language"),
+            self.menu,
             gap=2,
             on=self,
         )
@@ -61,12 +64,13 @@ class Sidebar(QFrame):
         button.setShortcut(QKeySequence(f"Ctrl+{number}"))
         return button
 
+    def _show_theme(self) -> None:
+        self._theme.display(tr(THEMES[self._preferences.theme]), "theme")
 
-def _chooser(icon: str, labels: Mapping[str, str], current: str, picked: SignalInstance) -> Button:
-    button = Button(labels[current], role="quiet", icon=icon)
-    menu = QMenu(button)
+    def _themes(self) -> list[MenuEntry]:
+        choose = self._choices.set_theme
+        return [(tr(label), "theme", partial(choose, name)) for name, label in THEMES.items()]
 
-    for value, label in labels.items():
-        menu.addAction(label, partial(picked.emit, value))
-    button.drop_down(menu)
-    return button
+    def _languages(self) -> list[MenuEntry]:
+        choose = self._choices.set_language
+        return [(label, "language", partial(choose, code)) for code, label in LANGUAGES.items()]

@@ -2,18 +2,21 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QLibraryInfo, QSize, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
 
-from covel_desktop.i18n import current_language, set_language, tr
+from covel_desktop.home.first_run import needs_welcome
+from covel_desktop.i18n import current_language
 from covel_desktop.ui.providers.page import ProvidersPage
+from covel_desktop.ui.shell.choices import Choices
 from covel_desktop.ui.shell.game_watch import GameWatch, ReloadNotice
+from covel_desktop.ui.shell.placement import placement_of, restore_placement
 from covel_desktop.ui.shell.sidebar import Sidebar
 from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
-from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.layout import column, row
 from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.widgets.toast import Toast
@@ -47,13 +50,18 @@ class MainWindow(QMainWindow):
     def __init__(self, application: QApplication, workspace: Workspace) -> None:
         super().__init__()
         self.closed = asyncio.Event()
+        self.next_home: Path | None = None
+        """Where to open again, once this window has closed."""
         self._application = application
         self._workspace = workspace
         self._page_name = "providers"
         self._qt_words = QTranslator(self)
         self.setWindowTitle("Covel Desktop")
-        self.setMinimumSize(960, 560)
-        self.resize(QSize(1240, 800).boundedTo(self.screen().availableSize() * 0.92))
+        restore_placement(self, workspace.preferences.window)
+        self._choices = Choices(workspace, self._has_work_in_view, self)
+        self._choices.theme_changed.connect(self._apply_theme)
+        self._choices.language_changed.connect(self._build)
+        self._choices.home_chosen.connect(self._move_to)
         self._apply_theme()
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
@@ -67,13 +75,15 @@ class MainWindow(QMainWindow):
         self._poll.timeout.connect(workspace.store.refresh)
         self._poll.start()
 
+    def welcome_if_new(self) -> None:
+        if needs_welcome(self._workspace.home, self._workspace.preferences):
+            self._sidebar.menu.open_welcome()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         # Accepting would let Qt stop the loop before running calls have been ended.
         event.ignore()
         if self._finish_editing():
-            self._poll.stop()
-            self.hide()
-            self.closed.set()
+            self._leave()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._toast.place()
@@ -87,10 +97,8 @@ class MainWindow(QMainWindow):
             self._application.installTranslator(self._qt_words)
         self._pages: dict[str, Page] = {}
         workspace.screens = self._stack = QStackedWidget()
-        self._sidebar = Sidebar(workspace.preferences.theme)
+        self._sidebar = Sidebar(workspace, self._choices)
         self._sidebar.page_picked.connect(self._open_page)
-        self._sidebar.theme_picked.connect(self._set_theme)
-        self._sidebar.language_picked.connect(self._set_language)
         content = QWidget()
         game = GameWatch(workspace, content)
         screen = column((self._stack, 1), ReloadNotice(game), gap=0)
@@ -123,35 +131,19 @@ class MainWindow(QMainWindow):
     def _apply_theme(self) -> None:
         apply_theme(self._application, self._workspace.preferences.theme)
 
-    def _set_theme(self, theme: str) -> None:
-        self._workspace.preferences.theme = theme
-        self._apply_theme()
-        self._workspace.attempt(self._workspace.preferences.save)
+    def _has_work_in_view(self) -> bool:
+        return any(page.has_work_in_view for page in self._pages.values())
 
-    def _set_language(self, language: str) -> None:
-        def switch() -> None:
-            self._workspace.tasks.start(self._rebuild_in(language))
+    def _move_to(self, folder: Path) -> None:
+        self.next_home = folder
+        self._leave()
 
-        if language == current_language() or not self._finish_editing():
-            return
-        if any(page.has_work_in_view for page in self._pages.values()):
-            text = tr(
-                "This clears the playground's answers. "
-                "A download or a run stops, and can be resumed. "
-                "What you typed is kept."
-            )
-            confirm(self, tr("Change the language?"), text, tr("Change"), switch)
-        else:
-            switch()
-
-    async def _rebuild_in(self, language: str) -> None:
-        # A screen in view would start new work when the home is read again.
-        self._stack.hide()
-        await self._workspace.end_tasks()
-        self._workspace.trials.forget()
-        set_language(language)
-        self._workspace.preferences.language = language
-        # The home's problems were worded when it was read.
-        self._workspace.store.reread()
-        self._build()
-        self._workspace.attempt(self._workspace.preferences.save)
+    def _leave(self) -> None:
+        if self.isVisible():
+            self._workspace.preferences.window = placement_of(self)
+            self._workspace.attempt(self._workspace.preferences.save)
+        self._poll.stop()
+        for dialog in reversed(self.findChildren(QDialog)):
+            dialog.done(QDialog.DialogCode.Rejected)
+        self.hide()
+        self.closed.set()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy
 
 from covel_desktop.ui import icons
@@ -13,6 +13,17 @@ MenuEntry = tuple[str, str, Callable[[], object] | None]
 """With no action, the row is disabled."""
 
 _ICON_COLOURS = {"primary": icons.ON_ACCENT, "link": icons.ACCENT}
+
+
+def native_keys(keys: str) -> str:
+    shown = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+    # What is printed on the key.
+    return shown.replace("Return", "Enter")
+
+
+def with_keys(label: str, keys: str) -> str:
+    """For a menu, which shows what follows the tab on the right."""
+    return f"{label}\t{native_keys(keys)}"
 
 
 class Button(QPushButton):
@@ -55,10 +66,6 @@ class Button(QPushButton):
         else:
             super().keyPressEvent(event)
 
-    def drop_down(self, menu: QMenu) -> None:
-        # setMenu would open it in a nested event loop, under which no task can run.
-        self.clicked.connect(lambda: menu.popup(self.mapToGlobal(self.rect().bottomLeft())))
-
 
 class MenuButton(Button):
     """`entries` gives the menu's text, icon and action for each row, anew at each click."""
@@ -81,8 +88,17 @@ class MenuButton(Button):
             item.setEnabled(action is not None)
             if action:
                 item.triggered.connect(lambda _=False, run=action: run())
-        corner = self.mapToGlobal(self.rect().bottomRight())
-        menu.popup(corner - QPoint(menu.sizeHint().width(), 0))
+        # setMenu would open it in a nested event loop, under which no task can run.
+        menu.popup(self._place_for(menu.sizeHint()))
+
+    def _place_for(self, menu: QSize) -> QPoint:
+        """Inside the window, where there is room."""
+        window = self.window()
+        corner = self.mapTo(window, self.rect().bottomRight())
+        left = corner.x() - (menu.width() if corner.x() >= menu.width() else self.width())
+        above = corner.y() - self.height() - menu.height()
+        opens_up = corner.y() + menu.height() > window.height() and above >= 0
+        return window.mapToGlobal(QPoint(left, above if opens_up else corner.y()))
 
 
 class Segments(QFrame):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QKeyEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from covel_desktop.i18n import tr
@@ -45,6 +45,13 @@ class Dialog(QDialog):
     def open(self) -> None:
         self.fit_height()
         super().open()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Text holds no focus, so a long one could otherwise be scrolled only with the mouse.
+        if self.scroller and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.scroller.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
 
     def fit_height(self) -> None:
         """Qt misjudges the height of a window whose text wraps."""

@@ -1,16 +1,17 @@
 """Labels. Qt would guess whether text is HTML; here it is always plain."""
 
-import html
-
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from covel_desktop.ui.icons import icon
 
+# Importing `html` for this would take a hundredth of the launch.
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
 
 def plain_tooltip(text: str) -> str:
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+    return f"<p style='white-space: pre-wrap'>{text.translate(_ESCAPES)}</p>" if text else ""
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

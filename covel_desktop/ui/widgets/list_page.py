@@ -1,6 +1,7 @@
 """A screen with a searchable list beside the details of what is selected."""
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from covel_desktop.i18n import tr
@@ -45,6 +46,7 @@ class ListPage(Page):
             *notices,
             (row(left, (details, 1), (self._nothing, 1), gap=LARGE), 1),
         )
+        QShortcut(QKeySequence("Ctrl+F"), self).activated.connect(search.setFocus)
         search.textChanged.connect(self.refilter)
         items.currentRowChanged.connect(self._switch, Qt.ConnectionType.QueuedConnection)
 

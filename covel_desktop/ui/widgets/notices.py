@@ -27,9 +27,12 @@ class Banner(QFrame):
         if actions:
             words.addSpacing(TIGHT)
             words.addLayout(row(*actions, STRETCH))
-        layout = row(column(Picture(tone), STRETCH, gap=0), (words, 1), on=self)
+        message = row(column(Picture(tone), STRETCH, gap=0), (words, 1))
         if beside:
-            layout.addWidget(beside)
+            # The icon stays with the first line, and both are level with the button.
+            layout = row((column(STRETCH, message, STRETCH, gap=0), 1), beside, on=self)
+        else:
+            layout = row((message, 1), on=self)
         layout.setContentsMargins(MEDIUM, SMALL + 2, MEDIUM, SMALL + 2)
         if not text:
             self.hide()
