@@ -12,12 +12,9 @@ def restore_placement(window: QWidget, saved: str) -> None:
     """Qt brings back a window whose screen is gone or has shrunk."""
     room = window.screen().availableSize()
     # A laptop at 200% has less room than the layout would like.
-    least = _LEAST.boundedTo(room - _TITLE_BAR)
-    window.setMinimumSize(least)
+    window.setMinimumSize(_LEAST.boundedTo(room - _TITLE_BAR))
     if not (saved and window.restoreGeometry(QByteArray.fromBase64(saved.encode()))):
         window.resize(_USUAL.boundedTo(room * 0.92))
-        if least != _LEAST:
-            window.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def placement_of(window: QWidget) -> str:
