@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 
 # What Qt's wheels link against but do not carry, with Debian's package for each.
@@ -62,14 +62,14 @@ def can_load(library: str) -> bool:
     return True
 
 
-def install_system_packages(testing: bool) -> None:
+def install_system_packages(tools: dict[str, str]) -> None:
+    """What Qt needs, and the package of each tool that is missing."""
     packages = [package for library, package in QT_LIBRARIES.items() if not can_load(library)]
     if not (shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh"])):
         packages += ["fontconfig", "fonts-noto-cjk"]
     if importlib.util.find_spec("ensurepip") is None:
         packages.append("python3-venv")
-    if testing:
-        packages += [package for tool, package in TEST_TOOLS.items() if not shutil.which(tool)]
+    packages += [package for tool, package in tools.items() if not shutil.which(tool)]
     if not packages:
         return
     names = " ".join(packages)
@@ -82,27 +82,30 @@ def install_system_packages(testing: bool) -> None:
     run(*as_root, "apt-get", "install", "--yes", "--no-install-recommends", *packages)
 
 
-def install_project(extras: str) -> None:
+def install_project(environment: Path, extras: str) -> str:
+    """Returns the environment's Python."""
+    python = environment / INTERPRETER
     recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
-    done = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}{extras}"
-    if done.exists() and PYTHON.exists():
-        return
+    done = environment / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}{extras}"
+    if done.exists() and python.exists():
+        return str(python)
     print("Setting up, which takes a few minutes. 正在安装，需要几分钟。", file=sys.stderr)
-    run(sys.executable, "-m", "venv", ENVIRONMENT)
+    run(sys.executable, "-m", "venv", environment)
     run(
-        PYTHON, "-m", "pip", "install", "--constraint", CONSTRAINTS, "--editable", f"{ROOT}{extras}"
+        python, "-m", "pip", "install", "--constraint", CONSTRAINTS, "--editable", f"{ROOT}{extras}"
     )
     done.touch()
+    return str(python)
 
 
 def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["--test"]
     if sys.platform == "linux":
-        install_system_packages(testing)
-    install_project("[dev]" if testing else "")
+        install_system_packages(TEST_TOOLS if testing else {})
+    python = install_project(ENVIRONMENT, "[dev]" if testing else "")
     if testing:
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    app = subprocess.Popen([str(PYTHON), "-m", "covel_desktop", *arguments])
+        return subprocess.call([python, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    app = subprocess.Popen([python, "-m", "covel_desktop", *arguments])
     # Ctrl+C reaches the app too, and it needs a moment to end its calls.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     return app.wait()
