@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from covel_desktop.storage.atomic import stage, write_atomically
 from covel_desktop.storage.records import load_record
+from covel_desktop.storage.renaming import rename_over
 
 
 class _Step(NamedTuple):
@@ -21,7 +22,7 @@ class _Step(NamedTuple):
             Path(self.target).unlink(missing_ok=True)
             Path(self.staged).unlink()
         else:
-            Path(self.staged).replace(self.target)
+            rename_over(Path(self.staged), Path(self.target))
 
 
 def replace_together(
