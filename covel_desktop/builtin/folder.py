@@ -11,6 +11,8 @@ from covel_desktop.builtin.manifest import Manifest, ModelFile, megabytes
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import listing, tr
 from covel_desktop.storage.failures import cannot_read, cannot_write
+from covel_desktop.storage.locks import locked
+from covel_desktop.storage.renaming import rename_over
 
 Progress = Callable[[int], None]
 """Told how many of the model's bytes are on disk."""
@@ -44,8 +46,6 @@ class ModelFolder:
     @contextmanager
     def receiving(self) -> Iterator[None]:
         """Hold the folder for one writer, after making sure that the rest of the model fits."""
-        from filelock import FileLock, Timeout
-
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             needed = self.manifest.size - self.bytes_present()
@@ -58,13 +58,8 @@ class ModelFolder:
                     ),
                     tr("The disk is full. Free some space and try again."),
                 )
-            with FileLock(self.path / "download.lock", blocking=False):
+            with locked(self.path / "download.lock", _already_fetching, seconds=0):
                 yield
-        except Timeout:
-            raise CovelError(
-                tr("Another copy of this app is already fetching the model."),
-                tr("Wait for it to finish."),
-            ) from None
         except OSError as error:
             raise cannot_write(self.path, error) from None
 
@@ -74,7 +69,7 @@ class ModelFolder:
         if await asyncio.to_thread(_checksum, partial) != file.sha256:
             partial.unlink()
             return False
-        self._mark_verified(partial.replace(self.path / file.name))
+        self._mark_verified(rename_over(partial, self.path / file.name))
         return True
 
     async def copy_from(self, source: Path, progress: Progress) -> None:
@@ -128,6 +123,12 @@ class ModelFolder:
         # Without the mark, the only cost is hashing again.
         with suppress(OSError):
             _mark_of(path).write_bytes(_stamp(path))
+
+
+def _already_fetching() -> CovelError:
+    return CovelError(
+        tr("Another copy of this app is already fetching the model."), tr("Wait for it to finish.")
+    )
 
 
 def _size(path: Path) -> int:

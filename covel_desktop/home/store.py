@@ -29,6 +29,7 @@ from covel_desktop.home.vault import Vault
 from covel_desktop.i18n import tr
 from covel_desktop.storage.atomic import remove_leftovers
 from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.locks import locked
 from covel_desktop.storage.transaction import finish_interrupted, replace_together
 
 _TRIES = 3
@@ -160,19 +161,14 @@ class HomeStore:
     @contextmanager
     def _lock(self) -> Iterator[None]:
         """Keeps two copies of this app apart. The game takes no lock; `_save` watches for it."""
-        from filelock import FileLock, Timeout
-
         ours = self._journal.parent
         try:
-            ours.mkdir(parents=True, exist_ok=True)
-            with FileLock(ours / "write.lock", timeout=_LOCK_SECONDS):
+            with locked(ours / "write.lock", _contended, _LOCK_SECONDS):
                 finish_interrupted(self._journal)
                 targets = (Path(os.path.realpath(self._folder / name)) for name in FILE_NAMES)
                 for folder in {ours, *(target.parent for target in targets)}:
                     remove_leftovers(folder)
                 yield
-        except Timeout:
-            raise _contended() from None
         except OSError as error:
             raise cannot_write(ours, error) from None
 

@@ -1,7 +1,5 @@
 """Whether a purpose is routed through a relay, what it had before, and whether that relay lives."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +9,8 @@ from covel_desktop.home.models import Model
 from covel_desktop.home.provider_ids import key_variable
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
-from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.folders import home_data_folder
+from covel_desktop.storage.locks import is_locked
 from covel_desktop.storage.records import load_record, save_record
 
 RELAY_ID = "covel-desktop-relay"
@@ -85,40 +83,11 @@ def has_route(home: Home) -> bool:
 
 def is_abandoned(home: Home) -> bool:
     """Whether the home points at a relay that has died."""
-    return has_route(home) and not is_held(route_lock(home.folder))
+    return has_route(home) and not is_locked(route_lock(home.folder))
 
 
 def route_lock(folder: Path) -> Path:
     return _folder(folder) / "route.lock"
-
-
-@contextmanager
-def holding(path: Path, patience: float = 0.5) -> Iterator[None]:
-    """For as long as a relay lives. The system frees a dead one's lock."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path, thread_local=False)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=patience)
-    except Timeout:
-        raise TrialUnderWay() from None
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def is_held(path: Path) -> bool:
-    try:
-        if path.exists():
-            with holding(path, patience=0):
-                pass
-    except (CovelError, OSError) as error:
-        return isinstance(error, TrialUnderWay)
-    return False
 
 
 class TrialUnderWay(CovelError):

@@ -22,7 +22,7 @@ from covel_desktop.home.keys_file import parse_keys
 from covel_desktop.home.operations.trial import restore, route
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
-from covel_desktop.home.trial_route import has_route, holding, route_lock
+from covel_desktop.home.trial_route import TrialUnderWay, has_route, route_lock
 from covel_desktop.i18n import tr
 from covel_desktop.selection.policy_files import note_trial
 from covel_desktop.serve.listener import listening
@@ -34,6 +34,7 @@ from covel_desktop.serve.relay.figures import Figures
 from covel_desktop.serve.relay.loops import port_lock, refuse_relay
 from covel_desktop.serve.relay.plan import Mode, Plan, candidate_model, consent_text, current_model
 from covel_desktop.serve.relay.service import Relay
+from covel_desktop.storage.locks import locked
 
 
 class Trial:
@@ -78,7 +79,7 @@ class Trial:
         if purpose.tag != EVALUATION:
             raise CovelError(tr("Only an evaluation purpose can be routed."))
         with ExitStack() as routing:
-            routing.enter_context(holding(route_lock(self._home.folder)))
+            routing.enter_context(locked(route_lock(self._home.folder), TrialUnderWay))
             store.apply(route(purpose.name, purpose.model, self._model_id, self.url, self.token))
             self._routing = routing.pop_all()
 
@@ -153,7 +154,7 @@ class Trial:
             )
             self.url = await stack.enter_async_context(listening(relay, port))
             stack.callback(port_lock(self.url).unlink, missing_ok=True)
-            stack.enter_context(holding(port_lock(self.url)))
+            stack.enter_context(locked(port_lock(self.url), TrialUnderWay))
             for model in filter(None, (self.current, self.candidate)):
                 refuse_relay(model)
             started.set_result(partial(asyncio.get_running_loop().call_soon_threadsafe, ending.set))
