@@ -30,8 +30,7 @@ from covel_desktop.i18n import listing, tr
 from covel_desktop.recordings.asked import preparing
 from covel_desktop.recordings.recording import Event, Json, Recording, Request, Response, Result
 from covel_desktop.recordings.writing import FORMAT
-from covel_desktop.storage.failures import cannot_read
-from covel_desktop.storage.reading import decode_text, read_within_limit
+from covel_desktop.storage.reading import parse_text_file
 
 
 def _known_format(given: int) -> int:
@@ -78,14 +77,7 @@ _MAY_FOLLOW = {
 
 
 def read_fixture(path: Path) -> Recording:
-    try:
-        with path.open("rb") as file:
-            return parse_fixture(decode_text(read_within_limit(file)))
-    except OSError as error:
-        raise cannot_read(path, error) from None
-    except CovelError as error:
-        error.cause = tr("{place}: {text}", place=path, text=error.cause)
-        raise
+    return parse_text_file(path, parse_fixture)
 
 
 def parse_fixture(text: str) -> Recording:

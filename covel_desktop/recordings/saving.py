@@ -18,7 +18,7 @@ from covel_desktop.recordings.recording import Recording
 from covel_desktop.recordings.replay import replay
 from covel_desktop.recordings.suggestions import personal_details, readable_text, stray_keys
 from covel_desktop.recordings.writing import SUFFIX, fixture_text
-from covel_desktop.storage.atomic import write_atomically
+from covel_desktop.storage.atomic import save_file
 from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.reading import MAX_MEGABYTES
 
@@ -103,7 +103,4 @@ def save(shown: Preview, path: Path, home: Home, *, may_replace: bool) -> None:
     content = shown.text.encode()
     is_same = read_file(path.parent, path.name).content == content
     check_destination(path, home, may_replace=may_replace or is_same)
-    try:
-        write_atomically(path, content, is_private=False)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, content, is_private=False)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.renaming import rename_over
+
 _TEMPORARY_SUFFIX = ".covel-desktop-tmp"
 
 
@@ -18,7 +21,8 @@ def stage(path: Path, content: bytes, *, is_private: bool = True) -> Path:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if not is_private and target.exists():
+        # Windows has only a read-only mark, which would keep this file from being cleaned up.
+        if not is_private and target.exists() and os.name != "nt":
             temporary.chmod(target.stat().st_mode)
     except BaseException:
         if temporary.exists():
@@ -38,7 +42,7 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary = _beside(path.resolve())
     try:
         yield temporary
-        temporary.replace(path.resolve())
+        rename_over(temporary, path.resolve())
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -54,10 +58,18 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def save_file(path: Path, content: bytes, *, is_private: bool = True) -> None:
+    """`write_atomically`, with a failure in words for the user."""
+    try:
+        write_atomically(path, content, is_private=is_private)
+    except OSError as error:
+        raise cannot_write(path.parent, error) from None
+
+
 def write_atomically(path: Path, content: bytes, *, is_private: bool = True) -> None:
     """A file that is the user's to share gets the usual mode, or keeps the one that it has."""
     temporary = stage(path, content, is_private=is_private)
     try:
-        temporary.replace(path.resolve())
+        rename_over(temporary, path.resolve())
     finally:
         temporary.unlink(missing_ok=True)

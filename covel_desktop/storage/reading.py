@@ -1,12 +1,14 @@
 """Reading a file that the user supplies, within a limit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
 from covel_desktop.storage.failures import cannot_read
+
+Parsed = TypeVar("Parsed")
 
 MAX_MEGABYTES = 16
 
@@ -28,6 +30,18 @@ def read_text_file(path: Path) -> str:
             return decode_text(read_within_limit(file))
     except OSError as error:
         raise cannot_read(path, error) from None
+
+
+def parse_text_file(path: Path, parse: Callable[[str], Parsed], label: str = "") -> Parsed:
+    """An error in the content names the file, by its path unless there is a label."""
+    try:
+        with path.open("rb") as file:
+            return parse(decode_text(read_within_limit(file)))
+    except OSError as error:
+        raise cannot_read(path, error) from None
+    except CovelError as error:
+        error.cause = tr("{place}: {text}", place=label or path, text=error.cause)
+        raise
 
 
 def detect_encoding(content: bytes, also: Sequence[str] = ()) -> str:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from covel_desktop.contract.jsontext import pretty_json
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.atomic import save_file
 
 Record = TypeVar("Record")
 
@@ -27,7 +26,4 @@ def load_record(path: Path, validate: Callable[[Any], Record]) -> Record | None:
 
 
 def save_record(path: Path, record: dict[str, Any]) -> None:
-    try:
-        write_atomically(path, pretty_json(record).encode(errors="replace"))
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, pretty_json(record).encode(errors="replace"))

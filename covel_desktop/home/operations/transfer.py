@@ -23,9 +23,8 @@ from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.home.settings_schema import CONNECTIONS, Json
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import listing, sentences, tr, tr_count
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_read, cannot_write
-from covel_desktop.storage.reading import decode_text, read_within_limit
+from covel_desktop.storage.atomic import save_file
+from covel_desktop.storage.reading import parse_text_file
 
 FILE_NAME = "covel-model-providers.json"
 MOST_CONNECTIONS = 200
@@ -54,10 +53,7 @@ def export_providers(home: Home, path: Path) -> str:
     refuse_own_file(home.folder, path)
     whole = pretty_json({"version": _VERSION, "providers": usable}) + "\n"
     text = mask_secrets(whole, home.keys.secrets, lambda _: "hidden")
-    try:
-        write_atomically(path, text.encode(errors="backslashreplace"), is_private=False)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, text.encode(errors="backslashreplace"), is_private=False)
     done = tr_count(
         "Exported {count} local provider, without keys.",
         "Exported {count} local providers, without keys.",
@@ -67,14 +63,7 @@ def export_providers(home: Home, path: Path) -> str:
 
 
 def read_providers(path: Path) -> Imported:
-    try:
-        with path.open("rb") as file:
-            return _parse(parse_json(decode_text(read_within_limit(file)), allow_repeats=True))
-    except OSError as error:
-        raise cannot_read(path, error) from None
-    except CovelError as error:
-        error.cause = tr("{place}: {text}", place=path.name, text=error.cause)
-        raise
+    return parse_text_file(path, _parse, path.name)
 
 
 def import_providers(imported: Imported) -> Operation:
@@ -109,7 +98,8 @@ def import_providers(imported: Imported) -> Operation:
     )
 
 
-def _parse(document: Any) -> Imported:
+def _parse(text: str) -> Imported:
+    document = parse_json(text, allow_repeats=True)
     listed = document.get("providers") if isinstance(document, dict) else None
     if not isinstance(listed, list) or document.get("version") != _VERSION:
         raise CovelError(

@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from covel_desktop.serve.relay.loops import port_lock
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.atomic import save_file
 
 
 @contextmanager
 def token_file(url: str, token: str) -> Iterator[Path]:
     path = port_lock(url).with_suffix(".token")
-    try:
-        write_atomically(path, token.encode())
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, token.encode())
     try:
         yield path
     finally:

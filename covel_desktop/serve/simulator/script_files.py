@@ -9,23 +9,14 @@ from covel_desktop.contract.questions import RequestError
 from covel_desktop.i18n import tr
 from covel_desktop.serve.simulator.script import Script
 from covel_desktop.serve.simulator.script_format import parse_script
-from covel_desktop.storage.failures import cannot_read
-from covel_desktop.storage.reading import decode_text, read_within_limit
+from covel_desktop.storage.reading import parse_text_file
 
 EXAMPLE = "example:faults"
 
 
 def open_script(name: str) -> Script:
     """A file's name, or `example:faults`."""
-    path = _path(name)
-    try:
-        with path.open("rb") as file:
-            return _parse(decode_text(read_within_limit(file)))
-    except OSError as error:
-        raise cannot_read(path, error) from None
-    except CovelError as error:
-        error.cause = tr("{place}: {text}", place=path, text=error.cause)
-        raise
+    return parse_text_file(_path(name), _parse)
 
 
 def _path(name: str) -> Path:
