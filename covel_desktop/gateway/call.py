@@ -89,6 +89,10 @@ class Call(Generic[Result]):
                 raise
             raise self._final(out_of_time(self._clock.seconds or 0)) from None
 
+    def last_response(self, header_names: Sequence[str]) -> ReceivedResponse | None:
+        prepared = self.ended[-1][1] if self.ended else None
+        return prepared.received(header_names) if prepared else None
+
     async def _follow(self, chain: Sequence[Candidate[Result]]) -> Reply[Result]:
         condemned = []
         for candidate in chain:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from covel_desktop.contract.address import origin
 from covel_desktop.contract.answers import EvaluationResult, Usage, is_number
+from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.contract.protocols import EVALUATION, TEXT
 from covel_desktop.home.generation import effective_capabilities
 from covel_desktop.home.models import Model
 from covel_desktop.home.presets import find_preset
 from covel_desktop.home.snapshot import Home
+
+_NEVER_ARRIVED = (Kind.CONFIG, Kind.BAD_REQUEST, Kind.UNREACHABLE)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class Prices:
             + usage.output_tokens * prices.get("outputPerMToken", 0)
         )
         return Cost(millionths * self._multiplier / 1e6, is_estimate=True)
+
+
+def is_turned_down(error: CovelError | None, status: int) -> bool:
+    """Any other call that gave no answer may still be billed. Status 0 means that none came."""
+    return status >= 300 if status else error is not None and error.kind in _NEVER_ARRIVED
 
 
 def rough_tokens(text: str) -> int:

@@ -13,7 +13,7 @@ from covel_desktop.contract.protocols import BUILTIN_TARGET, SIMULATED_HEADER, S
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway
 from covel_desktop.gateway.call import just_wait, out_of_time
-from covel_desktop.gateway.costs import Prices, rough_tokens
+from covel_desktop.gateway.costs import Prices, is_turned_down, rough_tokens
 from covel_desktop.gateway.gateway import Series
 from covel_desktop.gateway.spending import Caps, Spending
 from covel_desktop.home.models import Model
@@ -72,7 +72,7 @@ class Asker:
         call, started = self._series.call(just_wait), time.perf_counter()
         outcome: EvaluationResult | CovelError
         notes: Sequence[Note] = ()
-        # Unless it is turned down, a call that gives no answer may still be billed.
+        response = None
         dollars: float | None = expected or 0
         try:
             if self._is_builtin:
@@ -85,18 +85,16 @@ class Asker:
                 self._paid_dollars += cost.dollars
                 self._paid_tokens += tokens
         except TimeoutError:
-            outcome = out_of_time(seconds or 0)
+            outcome, response = out_of_time(seconds or 0), call.last_response([SIMULATED_HEADER])
         except CovelError as error:
             # It may quote the name of a question.
             error.cause = self._hide_keys(error.cause)
-            outcome = error
-            if "statusCode" in error.details or error.kind in (Kind.CONFIG, Kind.UNREACHABLE):
+            outcome, response = error, call.last_response([SIMULATED_HEADER])
+            if is_turned_down(error, response.status if response else 0):
                 dollars = 0
         finally:
             self._spending.settle(expected or 0, dollars)
         if isinstance(outcome, CovelError):
-            prepared = call.ended[-1][1] if call.ended else None
-            response = prepared and prepared.received([SIMULATED_HEADER])
             is_simulated = bool(response and response.is_simulated)
         else:
             is_simulated = outcome.model == SIMULATED_MODEL

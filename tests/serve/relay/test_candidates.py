@@ -50,6 +50,23 @@ def test_shadow_counts_what_the_candidate_does_and_never_serves_it(trying):
     assert len(candidate.requests) == 5
 
 
+@pytest.mark.parametrize(
+    ("failure", "dollars"),
+    [
+        (Response(200, says(0.9).body, stop_after=10), 0.02),
+        (Response(200, {"error": {"message": "It went wrong."}}), 0.02),
+        (Response(500), 0.01),
+        (DROP, 0.01),
+    ],
+)
+def test_a_failure_counts_as_billed_unless_it_was_turned_down(failure, dollars, trying):
+    trial, _ = trying(Mode.SHADOW, says(0.9, cost=0.01), failure, caps=Caps(dollars=1))
+    for calls in (1, 2):
+        models_heard(trial, 1)
+        wait_for(lambda calls=calls: trial.figures.candidate.calls == calls)
+    assert trial.summary()["dollars"] == pytest.approx(dollars)
+
+
 def test_a_shadow_that_never_answers_holds_nothing_up(trying):
     trial, _ = trying(Mode.SHADOW, HANG)
     assert set(models_heard(trial, MOST_OPEN_SHADOWS + 3)) == {"jev"}
