@@ -59,7 +59,7 @@ class Exchange:
         self._home = home
         self._model = model
         self._key = key
-        self._key_header = wire.key_header
+        self._key_header = wire.key_header.lower()
         self._response: httpx.Response | None = None
         self._content = bytearray()
         credential = {wire.key_header: wire.key_prefix + key} if key else {}

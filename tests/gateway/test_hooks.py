@@ -143,6 +143,21 @@ async def test_an_adapter_can_be_replaced(serve, folder):
     assert reply.result.answers["shut"].probability == 0.25
 
 
+async def test_hooks_miss_an_adapters_key_header_however_it_is_spelt(serve, folder):
+    class Mine(TypeSafeSystemOne):
+        def encode(self, endpoint, request):
+            wire = super().encode(endpoint, request)
+            return WireRequest(wire.url, wire.body, key_header="X-Token", key_prefix="")
+
+    server, recorder = serve(), Recorder()
+    write_home(folder, {"evaluation": table(server.url)}, keys={"RELAY_API_KEY": "swordfish"})
+    async with Gateway(Home.read(folder), hooks=[recorder]) as gateway:
+        gateway.register(TYPESAFE, Mine())
+        await gateway.evaluate("s", ONE_QUESTION)
+    assert "swordfish" in server.requests[0].headers.values()
+    assert "swordfish" not in repr(recorder.sent)
+
+
 async def test_an_adapter_cannot_take_the_key_to_another_origin(serve, folder):
     elsewhere = serve()
 
