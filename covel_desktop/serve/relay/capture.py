@@ -28,8 +28,8 @@ class Capture:
         except OSError as error:
             raise cannot_write(folder, error) from None
         self.folder = folder
-        self.left_out = 0
-        """States that were empty, too large, over a limit or held a key. Not repeated ones."""
+        # Apart, since the relay's thread counts the first and the writer's thread the second.
+        self._overflowed = self._unwritten = 0
         self.error = ""
         self._secrets = secrets
         self._sets: dict[str, CapturedSet] = {}
@@ -39,6 +39,11 @@ class Capture:
     def cases(self) -> dict[Path, int]:
         """How many this trial has added to each question set."""
         return {path: n for one in [*self._sets.values()] for path, n in [*one.added.items()]}
+
+    @property
+    def left_out(self) -> int:
+        """States that were empty, too large, over a limit or held a key. Not repeated ones."""
+        return self._overflowed + self._unwritten
 
     def in_words(self) -> str:
         return sentences(
@@ -51,7 +56,7 @@ class Capture:
         if len(self._waiting) < _MOST_WAITING:
             self._waiting.append(request)
         else:
-            self.left_out += 1
+            self._overflowed += 1
 
     async def write_until(self, ended: asyncio.Event) -> None:
         while self._waiting or not ended.is_set():
@@ -69,14 +74,14 @@ class Capture:
             is_clean = all(hide_keys(text, secrets) == text for text in (wording, state))
             is_case = request.state and state.strip() and len(state.encode()) <= MOST_STATE_BYTES
             if not (has_room and is_clean and is_case):
-                self.left_out += 1
+                self._unwritten += 1
                 continue
             if wording not in self._sets:
                 self._sets[wording] = CapturedSet(self.folder, request)
             batches.setdefault(self._sets[wording], []).append(request.state)
         for one, states in batches.items():
             try:
-                self.left_out += one.append(states)
+                self._unwritten += one.append(states)
             except CovelError as error:
-                self.left_out += len(states)
+                self._unwritten += len(states)
                 self.error = error.message
