@@ -40,10 +40,6 @@ def asked_task(task: Task, format: Format, state: object) -> Json:
     return {"state": state, "task": written, "format": format.value}
 
 
-def asked_prompt(prompt: str, max_tokens: int) -> Json:
-    return {"prompt": prompt, "maxOutputTokens": max_tokens}
-
-
 def preparing(asked: Json) -> Prepare[EvaluationResult] | Prepare[TextResult]:
     """Raises `RequestError` or pydantic's `ValidationError` if it could not be asked."""
     if "prompt" in asked:

@@ -14,11 +14,11 @@ from covel_desktop.gateway.preparing import prepare_text
 from covel_desktop.home.abilities import Abilities
 from covel_desktop.home.files import KEYS_ENV
 from covel_desktop.home.provider_ids import key_variable
-from covel_desktop.recordings.asked import asked_prompt, asked_task, preparing
+from covel_desktop.recordings.asked import asked_task, preparing
 from covel_desktop.recordings.capture import Recorder
 from covel_desktop.recordings.replay import replay
 from covel_desktop.structured.tasks import Task
-from tests.recordings.recorded import closed
+from tests.recordings.recorded import asked_prompt, closed
 
 SECONDS = 120
 # Room for a model that thinks before it writes.

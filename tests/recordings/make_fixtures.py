@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from covel_desktop.gateway import Home
-from covel_desktop.recordings.asked import asked_prompt
 from covel_desktop.recordings.saving import preview, save
 from tests.recordings.recorded import (
     ANTHROPIC,
     CHAT,
     GEMINI,
     RESPONSES,
+    asked_prompt,
     judged,
     questions,
     simulate,

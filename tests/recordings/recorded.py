@@ -18,6 +18,10 @@ TEXT_PROTOCOLS = CHAT, RESPONSES, ANTHROPIC, GEMINI = [
 ]
 
 
+def asked_prompt(prompt, max_tokens):
+    return {"prompt": prompt, "maxOutputTokens": max_tokens}
+
+
 def closed(**properties):
     return {
         "type": "object",

@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from covel_desktop.contract.protocols import PROTOCOLS
-from covel_desktop.recordings.asked import asked_prompt
 from covel_desktop.recordings.reading import parse_fixture
 from covel_desktop.recordings.replay import replay
 from tests.recordings.recorded import (
@@ -13,6 +12,7 @@ from tests.recordings.recorded import (
     CHAT,
     GEMINI,
     TEXT_PROTOCOLS,
+    asked_prompt,
     home_at,
     judged,
     questions,

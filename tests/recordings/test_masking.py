@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.gateway import Home
-from covel_desktop.recordings.asked import asked_prompt
 from covel_desktop.recordings.reading import parse_fixture
 from covel_desktop.recordings.recording import Event
 from covel_desktop.recordings.replay import replay
@@ -17,6 +16,7 @@ from tests.recordings.recorded import (
     REFUND,
     RESPONSES,
     TEXT_PROTOCOLS,
+    asked_prompt,
     closed,
     home_at,
     judged,

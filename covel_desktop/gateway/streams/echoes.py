@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from covel_desktop.contract.masking import mask_events, mask_text
+from covel_desktop.contract.masking import mask_events, mask_text, pattern_of
 from covel_desktop.contract.redaction import HIDDEN, looks_secret
 from covel_desktop.contract.streams import Step
 
 # JSON inside JSON doubles the backslashes.
-_BACKSLASHES = r"\\{1,4}"
 _ESCAPE = re.compile(r'\\\\{0,3}(?:u00([2-7][0-9a-fA-F])|([/"]))')
 
 
@@ -20,14 +19,14 @@ class Echoes:
         self._keys = sorted({*filter(looks_secret, keys)}, key=len, reverse=True)
 
     def hidden(self, text: str) -> str:
-        return self._pattern().sub(HIDDEN, text) if self._are_in(text) else text
+        return pattern_of(self._keys).sub(HIDDEN, text) if self._are_in(text) else text
 
     def masked(self, steps: list[Step], output: Sequence[str]) -> list[Step]:
         """`output` is what their pieces came to."""
         written = (f"{step.name} {step.data}" for step in steps)
         if not (any(map(self._are_in, chain(output, written))) or self._are_in_ignored(steps)):
             return steps
-        pattern = self._pattern()
+        pattern = pattern_of(self._keys)
         # A repeat between two pieces would keep them from being read as one.
         once = [step.data for step in steps if step.effect != "repeat"]
         masked = mask_events(once, pattern)
@@ -56,16 +55,8 @@ class Echoes:
             return False
         taken = [step.data for step in steps if not (_is_ignored(step) or step.effect == "repeat")]
         suspects = [*taken[-len(self._keys[0]) :], *ignored]
-        return mask_events(suspects, self._pattern()) != suspects
-
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join("".join(map(_spellings, key)) for key in self._keys))
+        return mask_events(suspects, pattern_of(self._keys)) != suspects
 
 
 def _is_ignored(step: Step) -> bool:
     return "late" in step.effect or step.effect == "unknown"
-
-
-def _spellings(sign: str) -> str:
-    plain = re.escape(sign)
-    return f"(?:{plain}|{_BACKSLASHES}(?:u(?i:{ord(sign):04x})|{plain}))"

@@ -6,9 +6,7 @@ from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.lapses import CHAINED_TAGS, fallback_complaint
 from covel_desktop.home.models import PRESET_PREFIX
 from covel_desktop.home.operations.bindings import set_binding
-from covel_desktop.home.operations.inputs import (
-    checked_text,
-)
+from covel_desktop.home.operations.inputs import checked_text
 from covel_desktop.home.operations.toml_fields import check_kind, new_fields, table_fields
 from covel_desktop.home.plugin_choices import plugin_choices
 from covel_desktop.home.purposes import WELL_KNOWN, Purpose
@@ -148,9 +146,8 @@ def delete_purpose(name: str) -> Operation:
 
 
 def table_of(edit: Edit, name: str) -> tuple[str, str]:
-    return "covel", edit.home.toml.substitution.as_written(
-        name
-    ) if name in edit.home.toml.purposes else name
+    toml = edit.home.toml
+    return "covel", toml.substitution.as_written(name) if name in toml.purposes else name
 
 
 def _existing(edit: Edit, name: str) -> Purpose:
