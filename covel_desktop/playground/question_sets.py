@@ -20,8 +20,8 @@ from covel_desktop.playground.documents import (
     to_document,
 )
 from covel_desktop.playground.draft import Draft
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_read, cannot_write
+from covel_desktop.storage.atomic import save_file
+from covel_desktop.storage.failures import cannot_read
 from covel_desktop.storage.reading import decode_text, read_within_limit
 from covel_desktop.structured.tasks import Task
 
@@ -145,10 +145,7 @@ def save_draft(draft: Draft, origin: Origin, path: Path) -> tuple[Draft, Origin]
     document = to_document(draft)
     text = pretty_json(document if "format" in document else {"format": FORMAT} | document)
     content = (text + "\n").encode(errors="backslashreplace")
-    try:
-        write_atomically(path, content, is_private=False)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, content, is_private=False)
     return draft, Origin(str(path.absolute()), digest(content), digest_of(draft))
 
 

@@ -13,8 +13,8 @@ from covel_desktop.bench.cases.workbook import SIGNATURES, read_workbook
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import tr
 from covel_desktop.playground.desk import digest
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_read, cannot_write
+from covel_desktop.storage.atomic import save_file
+from covel_desktop.storage.failures import cannot_read
 from covel_desktop.storage.reading import detect_encoding
 
 MOST_MEGABYTES = 1024
@@ -84,7 +84,7 @@ def save_in_place(
             return False
     except (UnicodeError, OSError, CovelError):
         return False
-    _write(path, content)
+    save_file(path, content, is_private=False)
     return True
 
 
@@ -126,17 +126,10 @@ def save_as_new(path: Path, table: Table) -> None:
     if path.suffix == ".csv":
         writer = Dialect(is_guarded=any(map(is_risky, chain(table.names, *table.columns))))
     try:
-        _write(path, writer(table))
+        save_file(path, writer(table), is_private=False)
     except UnicodeError:
         raise CovelError(tr("This holds a broken Unicode character.")) from None
 
 
 def _is_all_text(table: Table) -> bool:
     return all(set(map(type, column)) <= {str} for column in table.columns)
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        write_atomically(path, content, is_private=False)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None

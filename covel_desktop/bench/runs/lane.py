@@ -12,12 +12,12 @@ from covel_desktop.bench.runs.progress import Tally
 from covel_desktop.bench.runs.records import Packing, Record
 from covel_desktop.bench.runs.snapshot import Snapshot
 from covel_desktop.contract.answers import EvaluationResult, verdict
-from covel_desktop.contract.errors import CovelError, Kind, Outcome
+from covel_desktop.contract.errors import CovelError, Outcome
 from covel_desktop.contract.jsontext import as_text, compact_json
 from covel_desktop.contract.protocols import SIMULATED_HEADER, SIMULATED_MODEL
 from covel_desktop.contract.streams import Transcript
 from covel_desktop.gateway.call import Call, outcome_of
-from covel_desktop.gateway.costs import Cost, rough_tokens
+from covel_desktop.gateway.costs import Cost, is_turned_down, rough_tokens
 from covel_desktop.gateway.failures import layer_of
 from covel_desktop.gateway.gateway import Series
 from covel_desktop.gateway.hooks import REQUEST_ID_HEADERS, ReceivedResponse
@@ -96,18 +96,15 @@ class Lane:
     ) -> Record:
         """With no error, it was cancelled. Unless the provider turned it down, it may be billed."""
         response = _response(call, (*REQUEST_ID_HEADERS, SIMULATED_HEADER))
-        never_arrived = (
-            error and not response.status and error.kind in (Kind.CONFIG, Kind.UNREACHABLE)
-        )
-        is_turned_down = response.status >= 300 or never_arrived
+        is_free = is_turned_down(error, response.status)
         findings = findings_of(error) if error else None
         record = sent._replace(
             outcome=(outcome_of(error) if error else Outcome.CANCELLED).value,
             ask_again=ask_again,
             seconds=call.ended[-1][0].seconds if call.ended else None,
             retries=max(0, len(call.ended) - 1),
-            cost=0.0 if is_turned_down else sent.cost,
-            is_estimate=not is_turned_down and sent.is_estimate,
+            cost=0.0 if is_free else sent.cost,
+            is_estimate=not is_free and sent.is_estimate,
             model=SIMULATED_MODEL if response.is_simulated else "",
             request_id=response.request_id,
             failures=_failures(call, error),
@@ -149,8 +146,7 @@ def _with_trace(record: Record, transcript: Transcript) -> Record:
 
 
 def _response(call: Call[EvaluationResult], headers: tuple[str, ...]) -> ReceivedResponse:
-    prepared = call.ended[-1][1] if call.ended else None
-    return (prepared and prepared.received(headers)) or _NOTHING
+    return call.last_response(headers) or _NOTHING
 
 
 def _failures(call: Call[EvaluationResult], last: CovelError | None) -> str | None:

@@ -8,7 +8,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from itertools import chain
@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
@@ -28,8 +27,8 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.i18n import mark, tr
 from covel_desktop.storage.database import database, storable
-from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.folders import data_folder
+from covel_desktop.storage.locks import is_locked, locked
 from covel_desktop.structured.validators import Fault
 
 MOST_NAME_CHARACTERS = 200
@@ -233,22 +232,12 @@ def delete(run_id: int) -> None:
         _lock_path(run_id).unlink()
 
 
-@contextmanager
-def held(run_id: int, patience: float = 0.5) -> Iterator[None]:
-    """Two processes on one run would each pay for its calls. The system frees a dead one's lock."""
-    path = _lock_path(run_id)
-    lock = FileLock(path, thread_local=False)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=patience)
-    except Timeout:
-        raise CovelError(tr("This run is under way in another window or command.")) from None
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def held(run_id: int) -> AbstractContextManager[None]:
+    """Two processes on one run would each pay for its calls."""
+    return locked(
+        _lock_path(run_id),
+        lambda: CovelError(tr("This run is under way in another window or command.")),
+    )
 
 
 def _lock_path(run_id: int) -> Path:
@@ -263,9 +252,8 @@ def _one(connection: sqlite3.Connection, query: str, *values: object) -> Any:
 
 def _entry(row: Any) -> Entry:
     run_id, name, started_at, status, reason, snapshot = row
-    if status == Status.RUNNING:
-        with suppress(CovelError), held(run_id, patience=0):
-            status = Status.INTERRUPTED
+    if status == Status.RUNNING and not is_locked(_lock_path(run_id)):
+        status = Status.INTERRUPTED
     read = _SNAPSHOT.validate_python(json.loads(snapshot))
     return Entry(run_id, name, started_at, Status(status), reason, read)
 
