@@ -18,9 +18,9 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from covel_desktop.i18n import tr
 from covel_desktop.storage.preferences import Preferences
+from covel_desktop.ui.connection_tests import ConnectionTests
 from covel_desktop.ui.decisions.trial_keeper import TrialKeeper
 from covel_desktop.ui.tasks import Tasks
-from covel_desktop.ui.trials import Trials
 from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.toast import Announcement
 
@@ -75,7 +75,7 @@ class Workspace(QObject):
         self.store = HomeStore(folder)
         self.store.on_change = self.home_changed.emit
         self.tasks = Tasks()
-        self.trials = Trials(self)
+        self.connection_tests = ConnectionTests(self)
         self.relay = TrialKeeper(self)
         self._keyring_saves = Tasks()
         self.timeline: Timeline | None = None

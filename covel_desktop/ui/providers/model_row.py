@@ -12,11 +12,11 @@ from covel_desktop.i18n import listing, sentences, tr
 from covel_desktop.playground.targets import model_key
 from covel_desktop.ui.theme import SMALL, TIGHT
 from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
+from covel_desktop.ui.widgets.connection_status import ConnectionStatus
 from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.labels import Badge, Line
 from covel_desktop.ui.widgets.layout import STRETCH, column, row
 from covel_desktop.ui.widgets.model_words import abilities, dotted, effort_label, route
-from covel_desktop.ui.widgets.trial_status import TrialStatus
 from covel_desktop.ui.workspace import Workspace
 
 
@@ -28,9 +28,11 @@ class ModelRow(QFrame):
         self._can_edit = True
         self._name, self._route, self._facts = Line(), Line(role="hint"), Line(role="hint")
         self._tag, self._source = Badge(tone="accent"), Badge()
-        self._status = TrialStatus(workspace.trials)
+        self._status = ConnectionStatus(workspace.connection_tests)
         self._try = Button(tr("Try it"), self._try_it, "link")
-        self._test = Button(tr("Test"), lambda: workspace.trials.test(self._model), "link")
+        self._test = Button(
+            tr("Test"), lambda: workspace.connection_tests.test(self._model), "link"
+        )
         self._more = MenuButton(tr("More"), self._menu)
         title = row(self._name, self._tag, self._source, STRETCH)
         words = column(title, self._route, self._facts, gap=2)

@@ -15,13 +15,13 @@ from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.targets import purpose_key
 from covel_desktop.ui.theme import SMALL, TIGHT
 from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
+from covel_desktop.ui.widgets.connection_status import ConnectionStatus
 from covel_desktop.ui.widgets.fields import Field, side_by_side
 from covel_desktop.ui.widgets.inputs import Entry, Picker, Tick
 from covel_desktop.ui.widgets.labels import Badge, Line, Paragraph, restyle
 from covel_desktop.ui.widgets.layout import STRETCH, Card, column, fill, row
 from covel_desktop.ui.widgets.model_words import dotted, effort_label
 from covel_desktop.ui.widgets.origin_banner import OriginBanner
-from covel_desktop.ui.widgets.trial_status import TrialStatus
 from covel_desktop.ui.workspace import Workspace
 
 
@@ -41,7 +41,7 @@ class ModelCard(Card):
         self._model = Picker("")
         self._any_kind = Tick(tr("Show models of other kinds"))
         self._fault = Paragraph(role="fault")
-        self._status = TrialStatus(workspace.trials)
+        self._status = ConnectionStatus(workspace.connection_tests)
         self._new_origin = OriginBanner(workspace)
         self._test = Button(tr("Test"), self._test_model, "link")
         self._try = Button(tr("Try it"), self._try_it, "link")
@@ -213,7 +213,7 @@ class ModelCard(Card):
 
     def _test_model(self) -> None:
         if self._usable:
-            self._workspace.trials.test(self._usable)
+            self._workspace.connection_tests.test(self._usable)
 
     def _try_it(self) -> None:
         self._workspace.playground_requested.emit(purpose_key(self._purpose.name))

@@ -44,7 +44,7 @@ class Choices(QObject):
             # A screen in view would start new work when the home is read again.
             workspace.screens.hide()
             await workspace.end_tasks()
-            workspace.trials.forget()
+            workspace.connection_tests.forget()
             set_language(language)
             # The home's problems were worded when it was read.
             workspace.store.reread()

@@ -6,19 +6,19 @@ from covel_desktop.health.connections import Subject, subjects_in_use
 from covel_desktop.i18n import listing, tr
 from covel_desktop.ui.theme import SMALL
 from covel_desktop.ui.widgets.buttons import Button
+from covel_desktop.ui.widgets.connection_status import ConnectionStatus
 from covel_desktop.ui.widgets.dialogs import Dialog
 from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.labels import Label, Line, Paragraph
 from covel_desktop.ui.widgets.layout import Card, Scroller, row
 from covel_desktop.ui.widgets.model_words import dotted, route
-from covel_desktop.ui.widgets.trial_status import TrialStatus
 from covel_desktop.ui.workspace import Workspace
 
 
 class TestAllDialog(Dialog):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.front, tr("Test all"), 680)
-        self._trials = workspace.trials
+        self._tests = workspace.connection_tests
         self._subjects = subjects_in_use(workspace.home)
         self._list = Scroller(gap=SMALL)
         self._tally = Label(role="strong")
@@ -32,12 +32,12 @@ class TestAllDialog(Dialog):
             aside=(self._tally,),
             buttons=[self._again, self.close_button()],
         )
-        self._trials.changed.connect(self._count)
+        self._tests.changed.connect(self._count)
         self._start()
         Gradual(self).start(self._draw())
 
     def _start(self) -> None:
-        self._trials.start(*self._subjects)
+        self._tests.start(*self._subjects)
 
     def _draw(self) -> Iterator[None]:
         for subject in self._subjects:
@@ -45,7 +45,7 @@ class TestAllDialog(Dialog):
             yield
 
     def _card(self, subject: Subject) -> Card:
-        model, status = subject.model, TrialStatus(self._trials)
+        model, status = subject.model, ConnectionStatus(self._tests)
         title = Line(dotted(model.model_id, model.provider), "strong")
         users = Line(tr("Used for: {purposes}", purposes=listing(list(subject.purposes))), "hint")
         card = Card(row((title, 1), users), Line(route(model), "hint"), status, gap=2)
@@ -54,8 +54,8 @@ class TestAllDialog(Dialog):
 
     def _count(self) -> None:
         models = [subject.model for subject in self._subjects]
-        running = sum(map(self._trials.is_running, models))
-        roles = [self._trials.status(model)[1] for model in models]
+        running = sum(map(self._tests.is_running, models))
+        roles = [self._tests.status(model)[1] for model in models]
         tally = tr(
             "{good} connected, {bad} failed", good=roles.count("good"), bad=roles.count("fault")
         )

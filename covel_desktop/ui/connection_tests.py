@@ -16,7 +16,7 @@ Status = tuple[str, str]
 """What to say, and the role of the label that says it."""
 
 
-class Trials(QObject):
+class ConnectionTests(QObject):
     changed = Signal()
 
     def __init__(self, workspace: "Workspace") -> None:
