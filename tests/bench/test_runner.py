@@ -3,7 +3,6 @@
 import asyncio
 import sqlite3
 import threading
-from argparse import Namespace
 from contextlib import closing
 
 import pytest
@@ -38,7 +37,7 @@ def bench(tmp_path, serve):
 
 def new_job(bench, names=("evaluation",), repeats=1, at_once=3):
     home = Home.read(bench.folder / "home")
-    source = read_source(Namespace(set=str(bench.set), cases="", encoding="", sheet=""), home)
+    source = read_source(bench.set, home)
     candidates = [
         (model_candidate if name == "builtin" else purpose_candidate)(home, name) for name in names
     ]
