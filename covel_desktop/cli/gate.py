@@ -36,8 +36,7 @@ def run(arguments: Namespace) -> int:
     job = gatekeeping.gate_job(
         policy, source, home, Pace(arguments.concurrency or Pace.at_once, arguments.rate)
     )
-    verdict, about = Verdict(list(gatekeeping.fixture_checks(policy, path)), []), {}
-    # A broken fixture already is a breach, and costs nothing to find.
+    verdict, about = gatekeeping.check_before_sending(policy, path), {}
     if not verdict.breaches:
         say(plain(estimate(job, home).in_words()), stderr=True)
         caps = gatekeeping.gate_caps(policy, job, Caps(arguments.max_calls, arguments.max_cost))

@@ -17,7 +17,7 @@ from covel_desktop.home.history.difference import Sign
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from covel_desktop.i18n import tr
-from covel_desktop.selection import report, steps, switching
+from covel_desktop.selection import report, rollback, steps, switch_words, switching
 from covel_desktop.selection.cases import source_of
 from covel_desktop.selection.choosing import Advice
 from covel_desktop.selection.drill import run_drill
@@ -57,7 +57,7 @@ def _decide(arguments: Namespace, path: Path) -> int:
         print_json(report.decision_json(decision) | {"rollbackUntried": needs_drill})
     else:
         for one in decision.assessments:
-            say(plain(report.label_of(decision, one), "bold cyan"))
+            say(plain(report.heading_of(decision, one), "bold cyan"))
             show_checks(one.checks)
         say()
         show_section(report.front_section(decision))
@@ -92,19 +92,21 @@ def _apply(arguments: Namespace, path: Path) -> None:
     store, policy = HomeStore(arguments.home), open_policy(path)
     operation = switching.switch_operation(policy)
     switching.require_ready(store, policy)
-    for caution in switching.cautions(policy):
+    for caution in switch_words.cautions(policy):
         say_note(Note(caution), stderr=True)
     lines = _agreed_difference(arguments, store, operation)
     switching.switch(store, policy)
     document = {"purpose": policy.purpose, "difference": lines}
-    _tell(arguments, document, operation.description, switching.what_is_left(policy))
+    _tell(arguments, document, operation.description, switch_words.what_is_left(policy))
 
 
 def _rollback(arguments: Namespace, path: Path) -> None:
     store, policy = HomeStore(arguments.home), open_policy(path)
-    operation = switching.pending_rollback(store.home, policy)
+    operation = rollback.pending_rollback(store.home, policy)
+    for shortfall in rollback.shortfalls(store.home, policy):
+        say_note(Note(shortfall), stderr=True)
     lines = _agreed_difference(arguments, store, operation)
-    switching.roll_back(store, policy)
+    rollback.roll_back(store, policy)
     _tell(arguments, {"purpose": policy.purpose, "difference": lines}, operation.description)
 
 
@@ -116,8 +118,11 @@ def _code(arguments: Namespace, path: Path) -> None:
     code = plugin_code(release, policy.purpose)
     if arguments.json:
         print_json({"code": code})
-    else:
+    elif sys.stdout.isatty():
         print(code, end="")
+    else:
+        # Windows would write its own code page, and lose or garble Chinese questions.
+        sys.stdout.buffer.write(code.encode(errors="backslashreplace"))
 
 
 def _evidence(arguments: Namespace, path: Path) -> None:

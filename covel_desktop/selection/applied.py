@@ -30,7 +30,7 @@ _SETTING = fields(
         "fallback": TEXT,
         "absentEntries": list_of(TEXT),
     },
-    {},
+    {"model": or_null(_CALLED), "isInToml": one_of(True, False)},
 )
 _SWITCH = fields(
     {

@@ -17,27 +17,36 @@ from covel_desktop.selection.policy import Policy
 from covel_desktop.selection.policy_files import set_of
 from covel_desktop.selection.quality_gates import require_known_names
 
+GATE_PREFIX = "gate:"
+"""Of the one candidate in a run by `gate`."""
+
 
 def source_of(policy: Policy, path: Path, home: Home) -> Source:
     source = read_source(set_of(policy, path), home)
     try:
-        require_known_names(policy, source.request, source.checked.cases.facts)
+        require_fit(policy, source)
     except CovelError as error:
         raise in_file(path, error) from None
     return source
 
 
+def require_fit(policy: Policy, source: Source) -> None:
+    facts = source.checked.cases.facts
+    require_known_names(policy, source.request, facts, is_task=source.task is not None)
+
+
 def runs_of(source: Source) -> list[Entry]:
-    """Those of exactly these cases and this wording, newest first."""
+    """Those of exactly these cases and this wording, newest first; those by `gate` come last."""
     wanted = [questions_json(source.request), source.task and source.task.written]
     digest = cases_digest(source.checked.cases)
-    return [
+    found = [
         entry
         for entry in store.entries()
         if entry.snapshot.cases_digest == digest
         and compact_json([entry.snapshot.questions, entry.snapshot.written_task])
         == compact_json(wanted)
     ]
+    return sorted(found, key=lambda one: one.snapshot.candidates[0].name.startswith(GATE_PREFIX))
 
 
 def load_run(source: Source, run_id: int | None) -> Run:

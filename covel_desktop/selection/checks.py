@@ -1,8 +1,10 @@
 """What a gate found, and what that finding rests on."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import NormalDist
 from typing import Any
 
 from covel_desktop.bench.cases.facts import Ints
@@ -39,6 +41,8 @@ BASIS_LABELS = {
 }
 QUALITY_GATES = ("quality", "slice", "neverError")
 
+_Z = NormalDist().inv_cdf(0.975)
+
 
 @dataclass(frozen=True)
 class Check:
@@ -68,6 +72,17 @@ class Check:
 
 def status_of(*, is_met: bool, is_missed: bool = True) -> Status:
     return Status.PASSED if is_met else Status.FAILED if is_missed else Status.UNPROVEN
+
+
+def what_would_prove(share: float, floor: float) -> str:
+    """How to get past too little evidence, for a share that has to be above a floor."""
+    if floor == 1:
+        return tr("No number of cases can prove perfection. Allow a little less.")
+    if share <= floor:
+        return ""
+    # The floor is the lower end of Wilson's interval at this count.
+    count = math.ceil(_Z**2 * floor * (1 - floor) / (share - floor) ** 2)
+    return tr("At this rate, about {count:,} cases would prove it.", count=count)
 
 
 def basis_of(standing: Standing) -> Basis:

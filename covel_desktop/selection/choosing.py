@@ -17,13 +17,15 @@ from covel_desktop.i18n import listing, sentences, tr
 from covel_desktop.selection.checks import QUALITY_GATES, Check, Status
 from covel_desktop.selection.gains import Gain, gain_of
 from covel_desktop.selection.marks import Marks
-from covel_desktop.selection.policy import Identity, Policy
+from covel_desktop.selection.policy import Identity, Policy, Release
 from covel_desktop.selection.quality_gates import (
     high_risk_check,
     quality_checks,
     require_known_names,
 )
 from covel_desktop.selection.service_gates import CAPABILITY_LABELS, capabilities_of, service_checks
+
+_LEAST_REPLIED = 0.9
 
 
 class Advice(StrEnum):
@@ -98,8 +100,8 @@ def identity_of(standing: Standing) -> Identity:
     )
 
 
-def standing_of(wanted: Identity, run: Run) -> Standing:
-    for standing in standings(run):
+def standing_of(wanted: Release, run: Run) -> Standing:
+    for standing in sorted(standings(run), key=lambda one: one.candidate.ref != wanted.ref):
         if identity_of(standing).called == wanted.called:
             return standing
     cause = tr("{model} was not in run {run}.", model=wanted.target, run=run.entry.id)
@@ -114,14 +116,13 @@ def decide(
     preferred: str = "",
 ) -> Decision:
     """`in_use` is the purpose's model now. `preferred` limits the switch to one candidate."""
-    require_known_names(policy, run.snapshot.request, run.facts)
+    require_known_names(policy, run.snapshot.request, run.facts, is_task=bool(run.snapshot.task))
     every = [Marks(one, policy.question, set_document) for one in standings(run)]
     names = [one.standing.candidate.name for one in every]
     if preferred and preferred not in names:
         raise CovelError(tr("Name one of these: {choices}.", choices=listing(names)))
-    current = next(
-        (m for m in every if in_use and identity_of(m.standing).called == in_use.called), None
-    )
+    alike = (m for m in every if in_use and identity_of(m.standing).called == in_use.called)
+    current = min(alike, key=lambda m: m.standing.candidate.purpose != policy.purpose, default=None)
     found = [_assess(policy, marks, current) for marks in every]
     passing = [one for one in found if not one.unmet]
     for one in passing:
@@ -159,7 +160,10 @@ def _dominates(one: Assessment, other: Assessment) -> bool:
 
 def _falls_short(policy: Policy, strongest: Assessment) -> bool:
     quality, floor = strongest.marks.quality, policy.quality_floors.overall
-    if not len(strongest.standing.replied) or quality is None:
+    standing = strongest.standing
+    # An outage, or a run that was cut short, says nothing against the task.
+    wanted = len(standing.rows) + standing.not_asked
+    if len(standing.replied) < _LEAST_REPLIED * wanted or quality is None:
         return False
     failed = {check.gate for check in strongest.unmet if check.status is Status.FAILED}
     return quality < (floor or 0) or not failed.isdisjoint(QUALITY_GATES)
@@ -169,14 +173,19 @@ def _objections(
     policy: Policy, one: Assessment, current: Assessment | None, in_use: Identity
 ) -> Iterator[tuple[str, str]]:
     if current is None or identity_of(one.standing).called == in_use.called:
-        text = tr("Measure it in one run with the current model, {model}.", model=in_use.target)
+        text = sentences(
+            tr("Measure it in one run with the current model, {model}.", model=in_use.target),
+            tr("If that no longer answers, first choose another under Purposes."),
+        )
         yield "notCompared", text if current is None else tr("It is the current model.")
         return
     # A model that plainly fails a gate has to go, even for one that is only as good.
     if current.status is not Status.FAILED:
         yield from _doubts_of_gain(policy, one, current)
     is_risky = one.marks.run.facts.kinds == HIGH_RISK
-    if np.nansum((one.marks.success_by_case - current.marks.success_by_case)[is_risky]) < 0:
+    change = np.nansum((one.marks.success_by_case - current.marks.success_by_case)[is_risky])
+    # Thirds that cancel out leave a rounding error.
+    if round(change, 6) < 0:
         yield "highRiskRegressed", tr("It does worse on the high-risk cases.")
     had, has = capabilities_of(current.standing), capabilities_of(one.standing)
     if lost := [tr(CAPABILITY_LABELS[n]) for n in had if had[n][0] and has[n][0] is False]:
@@ -188,10 +197,9 @@ def _doubts_of_gain(
 ) -> Iterator[tuple[str, str]]:
     gain = one.gain
     if gain is None or not gain.is_proven:
-        yield (
-            "notProvenBetter",
-            sentences(tr("It is not proven better."), gain.text if gain else ""),
-        )
+        unpriced = tr("To compare costs, both models need a price.") * (policy.goal == "cost")
+        why = gain.text if gain else unpriced
+        yield "notProvenBetter", sentences(tr("It is not proven better."), why)
     elif policy.least_gain and gain.value < policy.least_gain:
         least = gain.amount(policy.least_gain)
         yield (

@@ -1,5 +1,6 @@
 """Rehearsing a bad switch: would the gate catch it, and would the rollback work?"""
 
+import math
 import os
 import shutil
 import tempfile
@@ -22,10 +23,14 @@ from covel_desktop.home.store import HomeStore
 from covel_desktop.i18n import sentences, tr
 from covel_desktop.selection import switching
 from covel_desktop.selection.cases import evidence_run
+from covel_desktop.selection.checks import Status
 from covel_desktop.selection.choosing import standing_of
 from covel_desktop.selection.gatekeeping import judge_again
+from covel_desktop.selection.marks import Marks
 from covel_desktop.selection.policy import Drill, Policy
+from covel_desktop.selection.rollback import rollback_operation
 from covel_desktop.storage.folders import data_folder, home_data_folder
+from covel_desktop.structured.validators import Fault, Findings
 
 SPOILT_ONE_IN = 5
 
@@ -44,26 +49,29 @@ def run_drill(policy: Policy, source: Source, home: Home, owner: str, risk: str 
         before = store.home
         store.apply(switching.switch_operation(policy))
         started = time.perf_counter()
-        if not (blocking := judge_again(policy, source, _spoilt(standing)).breaches):
+        spoilt = _spoilt(standing)
+        if not (blocking := judge_again(policy, source, spoilt).breaches):
+            left = Marks(spoilt, policy.question, source.document).quality or 0
             raise CovelError(
                 tr("The gates let a model through after one answer in five was spoilt."),
-                tr("Raise the quality floor, or guard the high-risk cases."),
+                tr(
+                    "Raise the least quality to {floor}%, or guard the high-risk cases.",
+                    floor=math.ceil(100 * left),
+                ),
             )
         detected = time.perf_counter()
         setting = switching.setting_of(before, policy.purpose)
-        store.apply(switching.rollback_operation(policy.purpose, setting))
+        store.apply(rollback_operation(policy.purpose, setting, primary.called))
         restored = time.perf_counter()
         store.reread()
-        if (store.home.settings.entries, store.home.purposes) != (
-            before.settings.entries,
-            before.purposes,
-        ):
+        if _in_effect(store.home) != _in_effect(before):
             raise CovelError(tr("The rollback did not restore the settings."))
+    failed = [check for check in blocking if check.status is Status.FAILED]
     seconds = np.nansum(standing.run.records.seconds[standing.rows]) / standing.run.snapshot.repeats
     return Drill(
         at=time.time(),
         rehearsed=switching.rehearsal_digest(policy, home),
-        blocked_by=[check.text for check in blocking],
+        blocked_by=[check.text for check in failed or blocking],
         detect_seconds=detected - started,
         rerun_seconds=float(seconds / standing.run.snapshot.pace.at_once),
         restore_seconds=restored - detected,
@@ -79,24 +87,40 @@ def run_drill(policy: Policy, source: Source, home: Home, owner: str, risk: str 
     )
 
 
+def _in_effect(home: Home) -> object:
+    return home.settings.entries, {
+        name: (one.tag, one.model and one.model.ref, switching.setting_of(home, name))
+        for name, one in home.purposes.items()
+    }
+
+
 def _spoilt(standing: Standing) -> Standing:
     """Sure and wrong on every high-risk case, and on some of the others."""
     run, rows = standing.run, standing.completed
     cases = run.snapshot.parts_of(run.records.slots[rows])[1]
     is_hit = (run.facts.kinds[cases] == HIGH_RISK) | (cases % SPOILT_ONE_IN == 0)
+    chats = run.chats
+    if chats and run.snapshot.task:
+        # A task may have no labelled field to get wrong.
+        findings, wrongly = [*chats.findings], Findings(True, True, fault=Fault.REASONING)
+        for row in rows[is_hit].tolist():
+            findings[row] = wrongly
+        chats = replace(chats, findings=findings)
     answers = run.records.answers.copy()
     for name, place in Packing(run.snapshot.request.questions).places.items():
         options = place.stop - place.start - 1
         wrong = (run.facts.labels[name][cases[is_hit]] + 1) % (options or 2)
         answers[rows[is_hit], place.start] = wrong
         answers[rows[is_hit], place.start + 1 : place.stop] = np.equal.outer(wrong, range(options))
-    spoilt = replace(run, records=replace(run.records, answers=answers))
+    spoilt = replace(run, chats=chats, records=replace(run.records, answers=answers))
     return Standing(spoilt, run.snapshot.candidates.index(standing.candidate))
 
 
 def _require_writable(home: Home) -> None:
-    if not os.access(home.folder, os.W_OK):
-        raise CovelError(tr("{path} cannot be written to.", path=home.folder))
+    """Windows calls every folder writable, and marks only files."""
+    for path in (home.folder, home.folder / LLM_TOML, home.folder / SETTINGS_JSON):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise CovelError(tr("{path} cannot be written to.", path=path))
 
 
 @contextmanager

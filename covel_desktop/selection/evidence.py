@@ -20,9 +20,10 @@ from covel_desktop.playground.inspection import message_text
 from covel_desktop.playground.runs import local_time
 from covel_desktop.playground.traces import trace_text
 from covel_desktop.selection import report
-from covel_desktop.selection.checks import BASIS_LABELS, Basis, Check, Status, basis_of
+from covel_desktop.selection.checks import BASIS_LABELS, basis_of
 from covel_desktop.selection.choosing import Assessment, Decision
-from covel_desktop.selection.policy import Json, Policy
+from covel_desktop.selection.play_claims import play_claims
+from covel_desktop.selection.policy import Json
 from covel_desktop.selection.releases import plugin_code, why_rejected
 from covel_desktop.storage.failures import cannot_write
 
@@ -56,7 +57,7 @@ def _fill(folder: Path, decision: Decision) -> None:
 
     record = report.decision_json(decision) | {
         "scoringRules": _scoring_rules(),
-        "inPlay": [check.to_json() for check in _play_claims(decision.policy)],
+        "inPlay": [check.to_json() for check in play_claims(decision.policy)],
     }
     write("policy.json", [pretty_json(decision.policy.model_dump(mode="json"))])
     write("decision.json", [pretty_json(record)])
@@ -136,13 +137,13 @@ def _page(decision: Decision) -> Iterator[str]:
             "",
             [Grid("", [tr("Model"), tr("Why")], rejected)],
         ),
-        report.checks_section(tr("In play"), list(_play_claims(policy))),
+        report.checks_section(tr("In play"), list(play_claims(policy))),
         Section("rules", tr("Scoring rules"), sentences(*_scoring_rules())),
     ]
     chapters = [(tr("Decision record"), record)]
     appendices = []
     for one in decision.assessments:
-        title = report.label_of(decision, one)
+        title = report.heading_of(decision, one)
         chapters.append((title, [report.checks_section(tr("Gates"), one.checks), _slices(one)]))
         appendices += [_failure_entry(*pair) for pair in islice(_failures(one), _MOST_SHOWN)]
     if policy.primary:
@@ -196,38 +197,6 @@ def _slices(one: Assessment) -> Section:
     title, worst = tr("Slices, worst first"), sorted(bars, key=lambda bar: bar.value)
     reading = tr(BASIS_LABELS[basis_of(one.standing)])
     return Section("slices", title, reading, [Bars(title, worst[:_MOST_SLICES])])
-
-
-def _play_claims(policy: Policy) -> Iterator[Check]:
-    """A trial shows that calls came to the relay, and not that the game made them."""
-    for trial in policy.trials:
-        basis = Basis.LOCAL if trial.get("isLocal") else Basis.PROVIDER
-        agreement = trial.get("agreement")
-        finding = sentences(
-            tr(
-                "{calls} calls to {model}; agreement {share}.",
-                calls=trial.get("calls"),
-                model=trial.get("candidate"),
-                share=share_text(agreement if isinstance(agreement, int | float) else None),
-            ),
-            tr("Stopped by: {what}.", what=trial["stoppedBy"]) if trial.get("stoppedBy") else "",
-        )
-        status = Status.FAILED if trial.get("stoppedBy") else Status.PASSED
-        basis = Basis.SIMULATED if trial.get("simulated") else basis
-        yield Check(
-            "trial",
-            str(trial.get("mode")),
-            status if trial.get("calls") else Status.UNPROVEN,
-            finding,
-            basis,
-        )
-    if not policy.trials:
-        yield Check("trial", tr("Try in play"), Status.UNPROVEN, tr("Not tried."), Basis.UNTESTED)
-    if policy.drill:
-        finding = tr("A simulated regression was blocked, and a copy of the home was restored.")
-        yield Check("drill", tr("Drill"), Status.PASSED, finding, Basis.SIMULATED)
-    else:
-        yield Check("drill", tr("Drill"), Status.UNPROVEN, tr("Not tried."), Basis.UNTESTED)
 
 
 def _scoring_rules() -> list[str]:

@@ -55,7 +55,10 @@ def gain_of(goal: Goal, current: Marks, candidate: Marks, rivals: int) -> Gain |
         return None
     changes = after - before if goal == "quality" else (before - after) / before.mean()
     confidence = 1 - (1 - CONFIDENCE) / max(1, rivals)
-    return Gain(goal, float(changes.mean()), paired_interval(changes, confidence))
+    # The interval ends at -100%, but a model can cost many times as much.
+    scale = 1 if goal == "quality" else max(1, -2 * float(changes.mean()))
+    low, high = paired_interval(changes / scale, confidence)
+    return Gain(goal, float(changes.mean()), (low * scale, high * scale))
 
 
 def _by_case(goal: Goal, marks: Marks) -> Floats:

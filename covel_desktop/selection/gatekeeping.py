@@ -17,12 +17,13 @@ from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import sentences, tr
 from covel_desktop.recordings.folders import replay_paths
 from covel_desktop.selection.applied import note_version
+from covel_desktop.selection.cases import GATE_PREFIX
 from covel_desktop.selection.checks import Basis, Check, Status, status_of
 from covel_desktop.selection.marks import Marks
 from covel_desktop.selection.policy import Policy
 from covel_desktop.selection.quality_gates import high_risk_check, quality_checks
 from covel_desktop.selection.releases import release_of, retest_reasons
-from covel_desktop.selection.service_gates import service_checks
+from covel_desktop.selection.service_gates import declared_checks, service_checks
 from covel_desktop.selection.switching import find_in, require_primary
 
 _TRIES_FOR_A_CASE = 2
@@ -39,8 +40,14 @@ class Verdict:
         return [check for check in self.checks if check.status is not Status.PASSED]
 
 
-def fixture_checks(policy: Policy, path: Path) -> Iterator[Check]:
-    """It blocks, and sends nothing."""
+def check_before_sending(policy: Policy, path: Path) -> Verdict:
+    """It blocks. After a breach here, no case needs to go out, or may."""
+    declared = declared_checks(policy, require_primary(policy).provider)
+    unmet = [check for check in declared if check.status is not Status.PASSED]
+    return Verdict([*_fixture_checks(policy, path), *unmet], [])
+
+
+def _fixture_checks(policy: Policy, path: Path) -> Iterator[Check]:
     if not policy.fixtures:
         return
     files = replay_paths([path.parent / policy.fixtures])
@@ -53,14 +60,16 @@ def fixture_checks(policy: Policy, path: Path) -> Iterator[Check]:
         ),
         *(tr("{place}: {text}", place=one.path.name, text=one.problem) for one in failed[:3]),
     )
-    yield Check("fixtures", tr("Fixtures"), status_of(is_met=not failed), finding, Basis.LOCAL)
+    is_simulated = any(one.replayed and one.replayed.recording.is_simulated for one in files)
+    basis = Basis.SIMULATED if is_simulated else Basis.LOCAL
+    yield Check("fixtures", tr("Fixtures"), status_of(is_met=not failed), finding, basis)
 
 
 def gate_job(policy: Policy, source: Source, home: Home, pace: Pace) -> Job:
     primary = require_primary(policy)
     model = find_in(home, primary, policy.purpose)
     format = Format(primary.output_format or Format.SCHEMA) if source.task else None
-    candidate = model_candidate(home, model.ref, primary.target, format)
+    candidate = model_candidate(home, model.ref, GATE_PREFIX + primary.target, format)
     return jobs.new_job(home, source, [candidate], 1, pace, is_tuned=primary.is_tuned)
 
 

@@ -148,6 +148,8 @@ class Identity(Part):
 class Release(Identity):
     """The combination that was verified, and so the unit of a switch and of a rollback."""
 
+    ref: str = ""
+    """Which one it was, if the home has several of that name."""
     adapter_version: int
     prompt_version: int | None = None
     output_format: Literal["schema", "json", "prompt"] | None = None

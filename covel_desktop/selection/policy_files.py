@@ -39,14 +39,19 @@ def open_policy(path: Path) -> Policy:
 def save_policy(policy: Policy, path: Path, home: Home) -> Policy:
     refuse_own_file(home.folder, path)
     policy = _with_gates_dated(policy, time.time)
-    text = pretty_json(policy.model_dump(mode="json")) + "\n"
-    if home.hide_keys(text) != text:
-        raise CovelError(tr("This holds one of your API keys."))
+    text = shareable_text(policy, home)
     try:
         write_atomically(path, text.encode(errors="backslashreplace"), is_private=False)
     except OSError as error:
         raise cannot_write(path.parent, error) from None
     return policy
+
+
+def shareable_text(policy: Policy, home: Home) -> str:
+    text = pretty_json(policy.model_dump(mode="json")) + "\n"
+    if home.hide_keys(text) != text:
+        raise CovelError(tr("This holds one of your API keys."))
+    return text
 
 
 def amend_policy(path: Path, home: Home, change: Callable[[Policy], Policy]) -> Policy:

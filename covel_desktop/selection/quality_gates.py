@@ -14,8 +14,15 @@ from covel_desktop.contract.errors import Place
 from covel_desktop.contract.questions import EvaluationRequest, RequestError
 from covel_desktop.i18n import listing, sentences, tr
 from covel_desktop.playground.readings import percent
-from covel_desktop.selection.checks import Basis, Check, Status, basis_of, status_of
-from covel_desktop.selection.marks import Marks
+from covel_desktop.selection.checks import (
+    Basis,
+    Check,
+    Status,
+    basis_of,
+    status_of,
+    what_would_prove,
+)
+from covel_desktop.selection.marks import NO_ANSWER, Marks
 from covel_desktop.selection.policy import NeverError, Policy, SliceFloor
 from covel_desktop.structured.validators import FAULT_LABELS
 
@@ -25,7 +32,9 @@ FEWEST_CASES = 5
 _MOST_SLICES = 50
 
 
-def require_known_names(policy: Policy, request: EvaluationRequest, facts: Facts) -> None:
+def require_known_names(
+    policy: Policy, request: EvaluationRequest, facts: Facts, *, is_task: bool
+) -> None:
     """A gate that names something that the set lacks would never trip."""
     if policy.question:
         _question(request, policy.question, ("question",))
@@ -36,8 +45,11 @@ def require_known_names(policy: Policy, request: EvaluationRequest, facts: Facts
         _read(kinds(), error.kind, (*place, "kind"))
         if error.question:
             answers = _question(request, error.question, (*place, "question"))
-            _read(answers, error.label, (*place, "label"))
-            _read(answers, error.answer, (*place, "answer"))
+            label = _read(answers, error.label, (*place, "label"))
+            if _read(answers, error.answer, (*place, "answer")) == label and error.label:
+                raise RequestError(place, tr("An answer that equals the label is no mistake."))
+        if error.fault and not is_task:
+            raise RequestError((*place, "class"), tr("Only a task's failures have a class."))
 
 
 def quality_checks(policy: Policy, marks: Marks) -> Iterator[Check]:
@@ -46,7 +58,9 @@ def quality_checks(policy: Policy, marks: Marks) -> Iterator[Check]:
         yield _floor_check("quality", tr("Quality"), marks, marks.is_counted, floors.overall)
     for floor in floors.slices:
         division, groups = _groups(marks.run.facts, floor, ())
-        for group in groups:
+        # Cases that are still to be labelled make no slice of their own.
+        labelled = set(division.groups[marks.cases[marks.is_counted]].tolist())
+        for group in [one for one in groups if one in labelled] or groups:
             chosen = np.equal(division.groups[marks.cases], group)
             yield _floor_check("slice", division.name(group), marks, chosen, floor.floor)
     for error in policy.forbidden.errors:
@@ -59,6 +73,8 @@ def high_risk_check(most: int, marks: Marks, before: Floats) -> Check:
     is_risky = (marks.run.facts.kinds == HIGH_RISK) & ~np.isnan(after - before)
     if not is_risky.any():
         finding = tr("No labelled case is marked high-risk. Mark some, or turn this gate off.")
+        if marks.standing.not_asked:
+            finding = tr("Not yet asked: {count:,}.", count=marks.standing.not_asked)
         return Check("highRisk", title, Status.UNPROVEN, finding, Basis.UNTESTED)
     got_worse = is_risky & (after < before)
     finding = tr(
@@ -100,7 +116,7 @@ def _floor_check(gate: str, title: str, marks: Marks, chosen: Flags, floor: floa
         count=marks.case_count(chosen & marks.is_counted),
         floor=percent(floor),
     )
-    more = tr("More cases could prove it.") if status is Status.UNPROVEN and share > floor else ""
+    more = what_would_prove(share, floor) if status is Status.UNPROVEN else ""
     failing = chosen & marks.is_counted & ~marks.is_success
     basis = basis_of(marks.standing)
     worst = max(marks.said, key=lambda name: (marks.is_wrong(name) & failing).sum())
@@ -115,9 +131,12 @@ def _never_check(error: NeverError, marks: Marks) -> Check:
     did: Flags = np.any([marks.is_wrong(name) for name in names], axis=0)
     if card and not error.question:
         could, did = np.ones_like(could), ~card.is_success
-    if error.fault:
-        faults = card.faults if card else [None] * len(did)
-        could, did = could & bool(card), did & np.array([f is error.fault for f in faults], bool)
+    elif not error.fault:
+        # A call with no answer had no chance to be wrong.
+        could &= np.any([marks.said[name] != NO_ANSWER for name in names], axis=0)
+    if card and error.fault:
+        # Most classes leave no answer to be wrong, so here the question only picks the cases.
+        did = np.array([fault is error.fault for fault in card.faults], bool)
     if error.kind:
         could &= marks.run.facts.kinds[marks.cases] == kinds().read(error.kind)
     if error.question:

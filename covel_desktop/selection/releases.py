@@ -36,6 +36,7 @@ def release_of(standing: Standing, set_document: Mapping[str, Any]) -> Release:
         plugin = {"task": {n: task.written[n] for n in _SENT_BY_THE_PLUGIN if n in task.written}}
     return Release(
         **dict(identity_of(standing)),
+        ref=standing.candidate.ref,
         adapter_version=ADAPTER_VERSION,
         prompt_version=chat.prompt_version if chat else None,
         output_format=chat.format.value if chat else None,
@@ -45,10 +46,13 @@ def release_of(standing: Standing, set_document: Mapping[str, Any]) -> Release:
 
 
 def with_decision(policy: Policy, decision: Decision, set_document: Mapping[str, Any]) -> Policy:
-    """With no model to use, an earlier choice is withdrawn."""
+    """With no model to use, an earlier choice is withdrawn if this run speaks against it."""
     chosen, current = decision.chosen, decision.current
     if chosen is None:
-        return policy.changed(primary=None, compatible=[], previous=None, evidence=None)
+        unfit = [identity_of(one.standing).called for one in decision.assessments if one.unmet]
+        if policy.primary and policy.primary.called not in unfit:
+            return policy
+        return policy.changed(primary=None, compatible=[], previous=None, evidence=None, drill=None)
     primary = release_of(chosen.standing, set_document)
     others = [one for one in decision.assessments if one is not chosen]
     passing = (identity_of(one.standing) for one in others if not one.unmet)
@@ -58,7 +62,9 @@ def with_decision(policy: Policy, decision: Decision, set_document: Mapping[str,
         if previous and policy.primary and policy.primary.called == previous.called:
             # The plugin was last verified with that wording, not with today's.
             previous = policy.primary
+    is_same_choice = primary == policy.primary and not policy.is_stale
     return policy.changed(
+        drill=policy.drill if is_same_choice else None,
         primary=primary,
         compatible=[one for one in dict.fromkeys(passing) if one.called != primary.called],
         previous=previous,

@@ -21,7 +21,7 @@ from covel_desktop.playground.comparing import letter
 from covel_desktop.playground.readings import duration
 from covel_desktop.playground.runs import local_time
 from covel_desktop.selection.checks import BASIS_LABELS, STATUS_LABELS, Basis, Check, Status
-from covel_desktop.selection.choosing import Advice, Assessment, Decision
+from covel_desktop.selection.choosing import Advice, Assessment, Decision, identity_of
 from covel_desktop.selection.gains import CONFIDENCE
 from covel_desktop.selection.policy import Drill, Json
 from covel_desktop.selection.releases import figures_of, gates_came_first
@@ -30,7 +30,7 @@ from covel_desktop.selection.releases import figures_of, gates_came_first
 def advice_section(decision: Decision) -> Section:
     chosen, current = decision.chosen, decision.current
     if chosen and decision.advice is Advice.SWITCH:
-        title = tr("Switch to {model}", model=chosen.standing.candidate.model)
+        title = tr("Switch to {model}", model=_model_and_letter(decision, chosen))
         is_forced = current is not None and current.status is Status.FAILED
         reading = sentences(
             tr("It passes every gate."),
@@ -44,12 +44,18 @@ def advice_section(decision: Decision) -> Section:
     )
     if chosen:
         reading = reasons or tr("It passes every gate.")
-        return Section("advice", tr("Keep {model}", model=chosen.standing.candidate.model), reading)
+        title = tr("Keep {model}", model=_model_and_letter(decision, chosen))
+        return Section("advice", title, reading)
     if decision.advice is Advice.REWORK:
         reading = tr(
             "Even the strongest candidate falls short, so another model is not the cure. "
             "Reword or split the questions, give them more to go on, or check the labels."
         )
+        if len(decision.assessments) == 1:
+            reading = tr(
+                "Only one model was measured. Try a stronger one; if that falls short too, "
+                "reword the task or check the labels."
+            )
         return Section("advice", tr("The task needs rework"), reading, is_warning=True)
     own = tr("{place}: {text}", place=current.name, text=current.why_not) if current else ""
     reading = "\n".join(filter(None, [own, reasons]))
@@ -65,6 +71,16 @@ def cautions(decision: Decision) -> Iterator[str]:
 def label_of(decision: Decision, one: Assessment) -> str:
     name = tr("{model} (current)", model=one.name) if one.is_current else one.name
     return f"{letter(decision.assessments.index(one))} · {name}"
+
+
+def heading_of(decision: Decision, one: Assessment) -> str:
+    """A candidate may be named after a purpose, whose model will change."""
+    label, model = label_of(decision, one), one.standing.candidate.model
+    return label if model in one.name else f"{label} · {model}"
+
+
+def _model_and_letter(decision: Decision, one: Assessment) -> str:
+    return f"{one.standing.candidate.model} ({letter(decision.assessments.index(one))})"
 
 
 def front_section(decision: Decision) -> Section:
@@ -162,6 +178,7 @@ def decision_json(decision: Decision) -> Json:
         "candidates": [
             {
                 "name": one.name,
+                "model": identity_of(one.standing).model_dump(),
                 "isCurrent": one.is_current,
                 "simulated": one.standing.is_simulated,
                 "status": one.status.value,

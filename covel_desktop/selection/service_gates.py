@@ -15,9 +15,16 @@ from covel_desktop.contract.chat import Format
 from covel_desktop.contract.jsontext import JsonError, parse_json
 from covel_desktop.gateway.costs import Cost
 from covel_desktop.home.provider_ids import normalise_id
-from covel_desktop.i18n import listing, mark, tr
+from covel_desktop.i18n import listing, mark, sentences, tr
 from covel_desktop.playground.readings import cost_text, duration, percent
-from covel_desktop.selection.checks import Basis, Check, Status, basis_of, status_of
+from covel_desktop.selection.checks import (
+    Basis,
+    Check,
+    Status,
+    basis_of,
+    status_of,
+    what_would_prove,
+)
 from covel_desktop.selection.marks import Marks
 from covel_desktop.selection.policy import Capability, Declared, Policy
 
@@ -50,7 +57,7 @@ def service_checks(policy: Policy, marks: Marks) -> Iterator[Check]:
         yield _pin_check(standing)
     if service.reports_usage_and_version:
         yield _reporting_check(standing)
-    yield from _declared_checks(policy, normalise_id(standing.candidate.provider))
+    yield from declared_checks(policy, normalise_id(standing.candidate.provider))
 
 
 def capabilities_of(standing: Standing) -> dict[Capability, tuple[bool | None, Basis]]:
@@ -91,7 +98,8 @@ def _soundness(standing: Standing) -> Iterator[Check]:
 
 
 def _failure_check(standing: Standing, most: float) -> Check:
-    title, card = tr("Calls with no answer"), standing.scorecard
+    card = standing.scorecard
+    title = tr("Calls with no valid answer") if card else tr("Calls with no answer")
     served = np.union1d(standing.completed, card.right_refusals if card else standing.completed)
     failed = np.setdiff1d(standing.rows, served)
     if not len(standing.rows):
@@ -105,12 +113,15 @@ def _failure_check(standing: Standing, most: float) -> Check:
         limit=percent(most),
     )
     status = status_of(is_met=high <= most, is_missed=low > most or (most == 0 < share))
+    if status is Status.UNPROVEN:
+        finding = sentences(finding, what_would_prove(1 - share, 1 - most))
     return Check("failureRate", title, status, finding, basis_of(standing), lambda: failed)
 
 
 def _deadline_check(standing: Standing, deadline: float) -> Check:
-    """A call that timed out counts with the time that it took."""
-    rows = np.union1d(standing.replied, np.intersect1d(standing.timeouts, standing.rows))
+    """A call that gave no answer counts too, if it was waited for past the deadline."""
+    late = standing.rows[standing.run.records.seconds[standing.rows] > deadline]
+    rows = np.union1d(standing.replied, late)
     seconds, title = standing.run.records.seconds[rows], tr("Slow time (p95)")
     if len(rows) < _FEWEST_TIMED:
         finding = tr("It takes {count} answers to tell.", count=_FEWEST_TIMED)
@@ -138,6 +149,9 @@ def _pin_check(standing: Standing) -> Check:
     stem = asked.rpartition("/")[2]
     is_numbered = re.search(r"\d", stem) is not None and "latest" not in stem.lower()
     is_pinned = is_numbered and [one.rpartition("/")[2] for one in versions] == [stem]
+    if is_pinned and not _reports_version(standing):
+        finding = tr("Missing: {what}.", what=tr("Version that answered"))
+        return Check("pinned", tr("A pinned version"), Status.UNPROVEN, finding, Basis.UNTESTED)
     finding = tr(
         "Asked for “{model}”; answered by “{version}”.", model=asked, version=listing(versions, 3)
     )
@@ -153,16 +167,20 @@ def _reporting_check(standing: Standing) -> Check:
     )
     if not len(rows):
         return Check("reporting", title, Status.UNPROVEN, tr("No answer"), Basis.UNTESTED)
-    # Where a reply names no version we store the ID that was asked for, so only the reply tells.
-    (record,) = store.full_records([int(records.ids[rows[0]])])
-    replies = [step.data for step in unpack_steps(record.trace)] or [record.response]
     lacks = {
         tr("Tokens"): not records.input_tokens[rows].all(),
-        tr("Version that answered"): not any(map(_names_version, replies)),
+        tr("Version that answered"): not _reports_version(standing),
     }
     missing = [what for what, is_lacking in lacks.items() if is_lacking]
     finding = tr("Missing: {what}.", what=listing(missing)) if missing else tr("Yes")
     return Check("reporting", title, status_of(is_met=not missing), finding, basis_of(standing))
+
+
+def _reports_version(standing: Standing) -> bool:
+    """Where a reply names no version we store the ID that was asked for, so only it can tell."""
+    (record,) = store.full_records([int(standing.run.records.ids[standing.replied[0]])])
+    replies = [step.data for step in unpack_steps(record.trace)] or [record.response]
+    return any(map(_names_version, replies))
 
 
 def _names_version(reply: str) -> bool:
@@ -174,7 +192,7 @@ def _names_version(reply: str) -> bool:
     return any(member(body, *path) for path in paths)
 
 
-def _declared_checks(policy: Policy, provider_id: str) -> Iterator[Check]:
+def declared_checks(policy: Policy, provider_id: str) -> Iterator[Check]:
     service, declared = policy.service, policy.declared.get(provider_id, Declared())
     if (needed := service.calls_per_minute) is not None:
         title, offered = tr("Calls a minute"), declared.calls_per_minute
@@ -191,10 +209,9 @@ def _declared_checks(policy: Policy, provider_id: str) -> Iterator[Check]:
     if service.providers or service.regions:
         barred = policy.bars_data(provider_id)
         finding = barred or listing([*filter(None, [provider_id, declared.region])])
-        yield Check(
-            "allowed",
-            tr("Where the data goes"),
-            status_of(is_met=not barred),
-            finding,
-            Basis.VENDOR,
-        )
+        is_listed = not policy.with_value("service.regions", []).bars_data(provider_id)
+        if barred and is_listed and not declared.region:
+            status, basis = Status.UNPROVEN, Basis.UNTESTED
+        else:
+            status, basis = status_of(is_met=not barred), Basis.VENDOR
+        yield Check("allowed", tr("Where the data goes"), status, finding, basis)

@@ -16,7 +16,7 @@ from covel_desktop.playground.targets import TASK_PURPOSE
 from covel_desktop.selection.cases import evidence_run, load_run
 from covel_desktop.selection.choosing import Decision, decide, standing_of
 from covel_desktop.selection.policy import Identity, Policy
-from covel_desktop.selection.policy_files import save_policy
+from covel_desktop.selection.policy_files import save_policy, shareable_text
 from covel_desktop.selection.switching import model_in_use, primary_of
 from covel_desktop.storage.folders import data_folder
 
@@ -31,6 +31,9 @@ def purposes_for(home: Home, *, is_task: bool) -> list[str]:
 def free_path(name: str) -> Path:
     """For a policy that the user has not given a place."""
     stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "policy"
+    if re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]", stem):
+        # Windows takes these for devices, whatever the ending.
+        stem += "-policy"
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     paths = (data_folder() / "decisions" / f"{one}.json" for one in names)
     return next(one for one in paths if not one.exists())
@@ -60,6 +63,7 @@ def compare(
 
 def as_recorded(policy: Policy, source: Source, home: Home) -> Decision:
     """The decision as it was made, even once the switch has made its choice the current model."""
+    shareable_text(policy, home)
     if policy.primary is None:
         return compare(policy, source, home, None)
     primary, run = primary_of(policy), evidence_run(policy, source)

@@ -1,7 +1,6 @@
 """Applying a policy to the home as one change, and taking that back."""
 
 import time
-from collections.abc import Iterator
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import compact_json
@@ -9,17 +8,15 @@ from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.history.difference import DiffLine, describe_change
 from covel_desktop.home.models import Model
 from covel_desktop.home.operations import bind, set_fallback
-from covel_desktop.home.operations.bindings import set_binding
-from covel_desktop.home.operations.overrides import change_overrides
-from covel_desktop.home.routing import fallbacks
+from covel_desktop.home.routing import fallbacks, require_toml
 from covel_desktop.home.settings_schema import BINDINGS, PARAMETERS
 from covel_desktop.home.snapshot import Home
 from covel_desktop.home.store import HomeStore
 from covel_desktop.home.trial_route import is_routed, model_before_trial
 from covel_desktop.i18n import tr
 from covel_desktop.playground.desk import digest
-from covel_desktop.selection.applied import Switch, read_switches, save_switches
-from covel_desktop.selection.policy import Identity, Json, Policy, Release
+from covel_desktop.selection.applied import Switch, called, read_switches, save_switches
+from covel_desktop.selection.policy import Json, Policy, Release
 from covel_desktop.selection.releases import retest_due
 
 
@@ -30,14 +27,18 @@ def model_in_use(home: Home, purpose: str) -> Model | None:
     return home.purpose(purpose).model
 
 
-def find_in(home: Home, wanted: Identity, purpose: str) -> Model:
-    """Of several set up alike, the purpose's own."""
-    own = home.purpose(purpose)
-    for model in (model_in_use(home, purpose), own.base, *home.models.values()):
+def find_in(home: Home, wanted: Release, purpose: str) -> Model:
+    """Of several named alike, the one in use, or else the one that was measured."""
+    likeliest = model_in_use(home, purpose), home.models.get(wanted.ref), home.purpose(purpose).base
+    for model in (*likeliest, *home.models.values()):
         if model and wanted.is_model(model):
             return model
-    raise CovelError(
-        tr("{model} is not set up in this home.", model=wanted.target),
+    raise not_set_up(wanted.target)
+
+
+def not_set_up(target: str) -> CovelError:
+    return CovelError(
+        tr("{model} is not set up in this home.", model=target),
         tr("Add it under Providers & Models."),
     )
 
@@ -65,7 +66,9 @@ def setting_of(home: Home, purpose: str) -> Json:
     return {
         "binding": entries.get(BINDINGS, {}).get(purpose) if now.binding else None,
         "reasoningEffort": now.parameters.get("reasoningEffort"),
-        "fallback": now.fallback or "",
+        "fallback": now.fallback if now.fallback in home.purposes else "",
+        "model": called(now.model) if now.model else None,
+        "isInToml": now.is_in_toml,
         "absentEntries": [name for name in (BINDINGS, PARAMETERS) if name not in entries],
     }
 
@@ -110,6 +113,7 @@ def switch_operation(policy: Policy) -> Operation:
     def apply(edit: Edit) -> None:
         home, name = edit.home, policy.purpose
         require_unrouted(home, name)
+        require_toml(home)
         model = find_in(home, primary_of(policy), name)
         if model != home.purpose(name).model:
             bind(name, model.ref).apply(edit)
@@ -117,19 +121,6 @@ def switch_operation(policy: Policy) -> Operation:
             set_fallback(name, _fallback_for(policy, home)).apply(edit)
 
     return Operation(tr("Applied the policy “{policy}”", policy=policy.id), apply)
-
-
-def rollback_operation(purpose: str, before: Json) -> Operation:
-    def apply(edit: Edit) -> None:
-        require_unrouted(edit.home, purpose)
-        set_binding(edit, purpose, before["binding"])
-        change_overrides(edit, PARAMETERS, purpose, {"reasoningEffort": before["reasoningEffort"]})
-        for name in before["absentEntries"]:
-            edit.entries[name] = edit.entry(name, {}) or None
-        if edit.home.purpose(purpose).is_in_toml:
-            set_fallback(purpose, before["fallback"]).apply(edit)
-
-    return Operation(tr("Rolled “{purpose}” back", purpose=purpose), apply, goes_back=True)
 
 
 def difference(store: HomeStore, operation: Operation) -> list[DiffLine]:
@@ -151,31 +142,17 @@ def require_ready(store: HomeStore, policy: Policy) -> bool:
     return changes_files
 
 
-def cautions(policy: Policy) -> Iterator[str]:
-    if policy.evidence and policy.evidence.is_simulated:
-        yield tr("This choice rests on simulated answers.")
-    if policy.trials and policy.trials[-1].get("stoppedBy"):
-        yield tr("The last trial in play was stopped automatically.")
-
-
-def what_is_left(policy: Policy) -> str:
-    is_task = policy.primary is not None and "task" in policy.primary.plugin
-    return (
-        tr("The prompt, the schema and the tools live in your plugin, and are yours to change.")
-        if is_task
-        else tr("The questions and the thresholds live in your plugin, and are yours to change.")
-    )
-
-
 def switch(store: HomeStore, policy: Policy) -> None:
     store.refresh()
     home, primary, changes_files = store.home, primary_of(policy), require_ready(store, policy)
     earlier = read_switches(home.folder).get(policy.purpose, [])
-    is_renewal = not changes_files and bool(earlier) and earlier[-1]["policy"] == policy.id
+    last, now = switch_in_force(home, policy), setting_of(home, policy.purpose)
+    # One that changes nothing, or that follows an Undo, is the same switch again.
+    is_renewal = last is not None and (not changes_files or _is_undone(last, now))
     record = _choice_in(policy) | {
         "at": time.time(),
         "seenVersion": primary.version,
-        "before": earlier[-1]["before"] if is_renewal else setting_of(home, policy.purpose),
+        "before": last["before"] if last and not changes_files else now,
     }
     # First, so that no crash can leave a switch with no way back.
     save_switches(home.folder, policy.purpose, [*earlier[: len(earlier) - is_renewal], record])
@@ -186,19 +163,9 @@ def switch(store: HomeStore, policy: Policy) -> None:
         raise
 
 
-def pending_rollback(home: Home, policy: Policy) -> Operation:
-    if (last := switch_in_force(home, policy)) is None:
-        raise CovelError(
-            tr("The policy “{policy}” is not in force in this home.", policy=policy.id)
-        )
-    return rollback_operation(policy.purpose, last["before"])
-
-
-def roll_back(store: HomeStore, policy: Policy) -> None:
-    store.refresh()
-    store.apply(pending_rollback(store.home, policy))
-    switches = read_switches(store.home.folder).get(policy.purpose, [])
-    save_switches(store.home.folder, policy.purpose, switches[:-1])
+def _is_undone(last: Switch, now: Json) -> bool:
+    is_back = all(last["before"].get(name) == now[name] for name in ("model", "fallback"))
+    return is_back and now["model"] != last["primary"]
 
 
 def require_unrouted(home: Home, purpose: str) -> None:

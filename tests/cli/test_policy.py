@@ -1,7 +1,10 @@
 """A decision on the command line, from its gates to its rollback."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -101,7 +104,7 @@ def test_the_drill_fails_if_the_gates_catch_nothing(gates):
     gates.edit_policy(qualityFloors={"overall": 0.3}, forbidden={"highRiskRegressions": None})
     gates.measure("evaluation", "new")
     gates.do("decide")
-    assert "let a model through" in gates.do("drill", "--owner", "x", status=1)["error"]["message"]
+    assert "least quality to 74%" in gates.do("drill", "--owner", "x", status=1)["error"]["message"]
 
 
 def test_the_health_check_reports_each_departure(gates):
@@ -139,6 +142,54 @@ def test_a_broken_fixture_fails_the_gate_before_anything_is_spent(gates):
     assert (status, breaches(document), gates.server.requests) == (1, ["fixtures"], [])
 
 
+def test_gate_sends_nothing_to_a_provider_that_is_not_allowed(gates):
+    gates.choose()
+    gates.edit_policy(service={"providers": ["other"]})
+    gates.server.requests.clear()
+    assert (breaches(gate(gates)[1]), gates.server.requests) == (["allowed"], [])
+
+
+def test_a_run_that_compares_nothing_leaves_the_choice_alone(gates):
+    run = gates.choose()["run"]
+    gate(gates)
+    assert gates.do("decide")["run"] == run
+    chosen = gates.policy.read_bytes()
+    gates.measure("weak")
+    gates.do("decide", status=1)
+    assert gates.policy.read_bytes() == chosen
+    gates.wrong_on["new-2"] = gates.wrong_on["weak-1"]
+    gates.measure("new")
+    gates.do("decide", status=1)
+    assert json.loads(gates.policy.read_bytes())["primary"] is None
+
+
+def test_the_evidence_claims_only_what_was_shown_of_the_choice(gates):
+    gates.choose()
+    gates.do("drill", "--owner", "Lin")
+    gates.do("decide", "--candidate", "spare")
+    good = {"mode": "shadow", "candidate": "relay:spare-2", "calls": 40, "isLocal": True}
+    others = [{"mode": "relay", "candidate": None, "calls": 50}, good | {"candidate": "relay:x"}]
+    gates.edit_policy(trials=[*others, good, good | {"calls": 2}, good | {"failures": 40}])
+    gates.do("evidence", gates.folder / "pack")
+    claims = json.loads((gates.folder / "pack" / "decision.json").read_bytes())["inPlay"]
+    assert [(one["status"], one["basis"]) for one in claims] == [
+        ("passed", "verified locally"),
+        ("too little evidence", "verified locally"),
+        ("failed", "untested"),
+        ("too little evidence", "untested"),
+    ]
+    gates.edit_policy(taskClass=KEY)
+    assert "API keys" in gates.do("evidence", gates.folder / "other", status=1)["error"]["message"]
+
+
+def test_redirected_code_is_utf8_on_any_system(gates):
+    gates.write_set({"shut": {"type": "boolean", "instructions": "门关了吗？"}})
+    gates.choose()
+    command = [sys.executable, "-m", "covel_desktop", "--home", gates.home, "policy", "code"]
+    western = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "门关了吗？".encode() in subprocess.check_output([*command, gates.policy], env=western)
+
+
 def test_a_pinned_version_and_reported_usage_are_read_from_the_replies(gates):
     gates.choose()
     gates.edit_policy(service={"pinnedVersion": True, "reportsUsageAndVersion": True})
@@ -146,7 +197,7 @@ def test_a_pinned_version_and_reported_usage_are_read_from_the_replies(gates):
     gates.versions["new-2"] = "new-2.1"
     assert breaches(gate(gates)[1]) == ["pinned"]
     gates.versions["new-2"] = None
-    assert breaches(gate(gates)[1]) == ["reporting"]
+    assert breaches(gate(gates)[1]) == ["pinned", "reporting"]
 
 
 @pytest.mark.parametrize(
@@ -199,6 +250,27 @@ def test_the_evidence_leads_from_each_failure_to_its_call(gates):
     assert "<b>gate" not in page
     assert KEY.encode() not in everything_in(pack)
     assert "new or empty" in gates.do("evidence", pack, status=1)["error"]["message"]
+
+
+def test_a_task_with_no_labels_can_be_drilled(command, tmp_path, folder, simulator):
+    chat_home(folder, simulator, says("", match="Laws"))
+    task, policy = write_task(tmp_path, [case(n, "", "") for n in range(60)]), tmp_path / "p.json"
+    command("policy", "new", policy, task)
+    policy.write_text(policy.read_text().replace('"overall": 0.7', '"overall": 0.85'))
+    command("run", task, "--purpose", "plugin", "--yes")
+    command("policy", "decide", policy)
+    assert command("policy", "drill", policy, "--owner", "Lin")[0] == 0
+
+
+def test_a_forbidden_class_trips_with_a_question_too(command, tmp_path, folder, simulator):
+    chat_home(folder, simulator, says(3, reply={"text": "Come in!"}), says("", match="Laws"))
+    task, policy = write_task(tmp_path, [*map(case, range(9))]), tmp_path / "p.json"
+    errors = [{"question": "verdict", "label": "allow", "class": "format"}]
+    written = {"id": "p", "purpose": "plugin", "set": task.name, "forbidden": {"errors": errors}}
+    policy.write_text(json.dumps(written))
+    command("run", task, "--purpose", "plugin", "--yes")
+    (only,) = command("policy", "decide", policy, "--json")[1]["candidates"]
+    assert only["gates"][1]["status"] == "failed"
 
 
 def test_a_task_decides_the_plugin_purpose(command, tmp_path, folder, simulator):

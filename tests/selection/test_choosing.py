@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from covel_desktop.contract.errors import CovelError
+from covel_desktop.selection.choosing import decide
 from covel_desktop.selection.gains import CONFIDENCE
-from tests.support.decisions import CASES, Played, decided, right_except
+from tests.support.decisions import CASES, Played, decided, policy_with, right_except, run_of
 
 TENTH = range(0, CASES, 10)
 NO_RISK_GATE = {"highRiskRegressions": None}
@@ -14,6 +15,11 @@ NO_RISK_GATE = {"highRiskRegressions": None}
 def statuses(played, **gates):
     (one,) = decided({"only": played}, None, **gates).assessments
     return [(check.gate, check.status.name) for check in one.unmet]
+
+
+def unmet_in(run, **gates):
+    (one,) = decide(policy_with(**gates), run, {}, None).assessments
+    return [check.gate for check in one.unmet]
 
 
 def test_a_proven_gain_is_recommended():
@@ -112,6 +118,11 @@ def test_when_the_strongest_fails_the_task_needs_rework():
     assert decided(played).advice == "rework"
 
 
+def test_an_outage_is_not_blamed_on_the_task():
+    played = {"old": Played(np.where(np.arange(CASES) % 2, np.nan, 0.9))}
+    assert decided(played).advice == "none passes"
+
+
 def test_too_little_evidence_is_not_a_pass():
     few = right_except(count=6)
     assert statuses(few) == [("quality", "UNPROVEN"), ("failureRate", "UNPROVEN")]
@@ -163,12 +174,47 @@ def test_too_little_evidence_is_not_a_pass():
             ("rateLimit", "FAILED"),
         ),
         (right_except(), {"service": {"providers": ["q"]}}, ("allowed", "FAILED")),
-        (right_except(), {"service": {"regions": ["CN"]}}, ("allowed", "FAILED")),
+        (right_except(), {"service": {"regions": ["CN"]}}, ("allowed", "UNPROVEN")),
+        (
+            right_except(),
+            {"service": {"regions": ["CN"]}, "declared": {"p": {"region": "US"}}},
+            ("allowed", "FAILED"),
+        ),
+        (
+            Played(np.where(np.arange(CASES) % 20 == 1, np.nan, 0.9)),
+            {"forbidden": {"errors": [{"kind": "high-risk"}]}},
+            ("neverError", "UNPROVEN"),
+        ),
         (right_except(about={"protocol": ""}), {}, ("usable", "FAILED")),
     ],
 )
 def test_each_gate_trips_alone(played, gates, unmet):
     assert statuses(played, **gates) == [unmet]
+
+
+def test_calls_that_timed_out_count_against_the_deadline():
+    run = run_of({"old": Played(np.where(np.arange(CASES) < 16, np.nan, 0.9))})
+    run.records.seconds[:16] = 30
+    assert unmet_in(run, service={"deadlineSeconds": 1, "failureRate": None}) == ["deadline"]
+
+
+def test_cases_that_wait_for_a_label_make_no_slice():
+    run = run_of({"old": right_except()})
+    run.facts.labels["shut"][:10], run.facts.columns["side"][:10] = -1, [""] * 10
+    assert unmet_in(run, qualityFloors={"slices": [{"by": "side", "floor": 0.7}]}) == []
+
+
+def test_too_little_evidence_says_how_much_would_do():
+    (one,) = decided({"old": right_except(count=20)}, qualityFloors={"overall": 1}).assessments
+    assert "No number of cases" in one.why_not
+    assert "about 35 cases" in one.why_not
+
+
+def test_a_much_dearer_model_has_its_loss_inside_the_interval():
+    played = {"old": right_except(), "new": right_except(dollars=0.005)}
+    gain = decided(played, goal="cost").assessments[1].gain
+    assert gain.interval[0] < gain.value == pytest.approx(-4)
+    assert gain.interval[1] > gain.value
 
 
 def test_every_gate_can_be_passed():
@@ -205,6 +251,11 @@ def test_the_plugins_thresholds_decide_what_counts():
         ({"qualityFloors": {"slices": [{"by": "sid", "floor": 0.5}]}}, "slices[0].by"),
         ({"qualityFloors": {"slices": [{"by": "side", "value": "E", "floor": 0.5}]}}, "N, S"),
         ({"forbidden": {"errors": [{"question": "shut", "label": "maybe"}]}}, "errors[0].label"),
+        ({"forbidden": {"errors": [{"class": "format"}]}}, "errors[0].class"),
+        (
+            {"forbidden": {"errors": [{"question": "shut", "label": "yes", "answer": "true"}]}},
+            "no mistake",
+        ),
     ],
 )
 def test_a_gate_that_could_never_trip_is_refused(gates, words):

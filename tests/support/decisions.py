@@ -147,7 +147,10 @@ def run_of(played):
     )
 
 
+def policy_with(**gates):
+    return Policy.model_validate({"id": "x", "purpose": "evaluation", "set": "x"} | gates)
+
+
 def decided(played, current="old", thresholds=None, **gates):
-    policy = Policy.model_validate({"id": "x", "purpose": "evaluation", "set": "x"} | gates)
     in_use = Identity(provider="p", model=current, protocol=TYPESAFE) if current else None
-    return decide(policy, run_of(played), {"thresholds": thresholds}, in_use)
+    return decide(policy_with(**gates), run_of(played), {"thresholds": thresholds}, in_use)

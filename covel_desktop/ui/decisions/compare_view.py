@@ -110,7 +110,7 @@ class CompareView(QWidget):
             is_free = not (one.unmet or one.objections or one.is_current or one is chosen)
             instead = [taking(one.name, tr("Choose this one instead"), "link")] if is_free else []
             yield GatesCard(
-                report.label_of(decision, one), one, partial(self._show_calls, decision), *instead
+                report.heading_of(decision, one), one, partial(self._show_calls, decision), *instead
             )
 
     async def _take(self, compare: Callable[[str], Decision], name: str) -> None:

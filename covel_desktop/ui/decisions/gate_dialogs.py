@@ -8,8 +8,8 @@ from covel_desktop.bench.cases.labels import KINDS, labels_of
 from covel_desktop.bench.runs.jobs import Source
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import shorten, tr
+from covel_desktop.selection.cases import require_fit
 from covel_desktop.selection.policy import Declared, NeverError, Policy, SliceFloor
-from covel_desktop.selection.quality_gates import require_known_names
 from covel_desktop.structured.validators import FAULT_LABELS, Fault
 from covel_desktop.ui.decisions.dossier import Dossier
 from covel_desktop.ui.decisions.gate_fields import AMOUNT, PERCENT
@@ -60,7 +60,10 @@ def add_never_error(dossier: Dossier, source: Source) -> None:
     question, label, answer, kind, fault = map(Picker, names)
     anything: Entry = tr("Any"), ""
     asked = source.request.questions
-    question.offer([*((shorten(name, 60), name) for name in asked), anything])
+    question.offer(
+        [*((shorten(name, 60), name) for name in asked), anything],
+        "" if source.task else next(iter(asked)),
+    )
     kind.offer([anything, *_kinds()])
     fault.offer([anything, *((tr(text), one.value) for one, text in FAULT_LABELS.items())])
 
@@ -124,7 +127,7 @@ def _ask(
     dialog, failure = Dialog(dossier.workspace.front, title, 520), Banner("error")
 
     def checked(policy: Policy) -> Policy:
-        require_known_names(changed := change(policy), source.request, source.checked.cases.facts)
+        require_fit(changed := change(policy), source)
         return changed
 
     def save() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 
 from covel_desktop.i18n import sentences, tr
-from covel_desktop.selection import steps, switching
+from covel_desktop.selection import steps, switch_words
 from covel_desktop.selection.evidence import free_folder, write_pack
 from covel_desktop.selection.policy import Policy, Release
 from covel_desktop.selection.releases import plugin_code
@@ -32,16 +32,16 @@ class RecordCard(Card):
         self._before = Button(
             tr("Code from before"), partial(self._show_code, "previous"), icon="code"
         )
-        pack = Button(tr("Export the evidence…"), self._choose_folder, icon="download")
+        self._pack = Button(tr("Export the evidence…"), self._choose_folder, icon="download")
         heading = Label(tr("Your plugin, and the record"), "heading")
-        fill(self.body, heading, self._about, row(code, self._before, pack, STRETCH))
+        fill(self.body, heading, self._about, row(code, self._before, self._pack, STRETCH))
 
     def display(self, policy: Policy) -> None:
         gate = tr(
             "Save the policy beside it, and its CI can run: {command}",
             command="covel-desktop gate policy.json",
         )
-        self._about.display(sentences(switching.what_is_left(policy), gate))
+        self._about.display(sentences(switch_words.what_is_left(policy), gate))
         now, before = policy.primary, policy.previous
         self._before.setVisible(bool(now and before and now.plugin != before.plugin))
 
@@ -62,7 +62,16 @@ class RecordCard(Card):
 
     async def _export(self, folder: Path) -> None:
         policy, source, home = self._dossier.policy, self._dossier.source, self._workspace.home
-        if policy and source:
+        if not (policy and source):
+            return
+        self._show_export(is_busy=True)
+        try:
             decision = await asyncio.to_thread(steps.as_recorded, policy, source, home)
             await asyncio.to_thread(write_pack, decision, folder)
-            self._workspace.announce(tr("Saved {file}", file=folder / "index.html"))
+        finally:
+            self._show_export(is_busy=False)
+        self._workspace.announce(tr("Saved {file}", file=folder / "index.html"))
+
+    def _show_export(self, *, is_busy: bool) -> None:
+        self._pack.display(tr("Exporting…") if is_busy else tr("Export the evidence…"))
+        self._pack.setEnabled(not is_busy)

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QWidget
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.editing import Operation
 from covel_desktop.home.store import HomeStore
-from covel_desktop.i18n import tr
-from covel_desktop.playground.runs import local_time
-from covel_desktop.selection import switching
+from covel_desktop.i18n import sentences, tr
+from covel_desktop.selection import rollback, switch_words, switching
 from covel_desktop.selection.policy import Policy
 from covel_desktop.ui.decisions.dossier import Dossier
 from covel_desktop.ui.decisions.drill_card import DrillCard
@@ -65,16 +64,7 @@ class SwitchView(Scroller):
         now = switching.model_in_use(store.home, policy.purpose)
         names = dict.fromkeys(one.target for one in (now, policy.primary) if one)
         self._title.display(tr("{place}: {text}", place=policy.purpose, text=" → ".join(names)))
-        self._state.display(
-            tr(
-                "In force since {time}. The health check reports any departure.",
-                time=local_time(in_force["at"]),
-            )
-            if in_force
-            else tr(
-                "The binding and the fallback change together, and you see the difference first."
-            )
-        )
+        self._state.display(switch_words.state_in_words(store.home, policy))
         self._obstacle.display(obstacle)
         self._apply.display(tr("Switch…") if changes_files else tr("Put the policy in force"))
         self._apply.setEnabled(not obstacle)
@@ -82,7 +72,10 @@ class SwitchView(Scroller):
             changes_files or not (in_force and switching.is_up_to_date(in_force, policy))
         )
         self._back.setVisible(in_force is not None)
-        self._cautions.display("\n".join(switching.cautions(policy)))
+        shortfalls = sentences(*rollback.shortfalls(store.home, policy)) if in_force else ""
+        self._cautions.display(
+            "\n".join(filter(None, [*switch_words.cautions(policy), shortfalls]))
+        )
         self._card.setVisible(has_choice or in_force is not None)
         self._no_choice.setVisible(not has_choice)
         self._drill.setVisible(has_choice and (changes_files or policy.drill is not None))
@@ -94,8 +87,8 @@ class SwitchView(Scroller):
         self._offer(tr("Switch"), switching.switch_operation, switching.switch)
 
     def _offer_rollback(self) -> None:
-        home = self._workspace.home
-        self._offer(tr("Roll back"), partial(switching.pending_rollback, home), switching.roll_back)
+        pending = partial(rollback.pending_rollback, self._workspace.home)
+        self._offer(tr("Roll back"), pending, rollback.roll_back)
 
     def _offer(self, verb: str, operation_of: Callable[[Policy], Operation], act: Act) -> None:
         def offer(policy: Policy) -> None:
@@ -114,7 +107,7 @@ class SwitchView(Scroller):
         workspace = self._workspace
         if workspace.attempt(partial(act, workspace.store, policy)):
             undone = tr("Rolled “{purpose}” back", purpose=policy.purpose)
-            undo = partial(self._change, switching.roll_back, policy, undone)
+            undo = partial(self._change, rollback.roll_back, policy, undone)
             workspace.announce(said, undo if act is switching.switch else None)
         # The record may have changed although no file did.
         workspace.home_changed.emit()
