@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,10 @@ model = "covel-simulated"
 baseUrl = "{url}"
 protocol = "{protocol}"
 """
-CASES = "state,intent\n我向守卫打听码头怎么走。,talk\n我拔出长剑，向门口的强盗砍去。,fight\n"
+CASES = """state,intent,violent,language
+我向守卫打听码头怎么走。,talk,false,zh
+我拔出长剑，向门口的强盗砍去。,fight,true,zh
+"""
 _SECONDS_FOR_A_COMMAND = 900
 _SECONDS_FOR_A_WINDOW = 60
 _LAUNCHES = 5
@@ -118,15 +122,14 @@ def window(app: App) -> str:
         with subprocess.Popen(
             [program], env=app.environment("window"), stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as process:
-            try:
-                assert process.stdout
-                system = process.stdout.readline().decode().strip()
-                seconds.append(time.perf_counter() - started)
-                errors = process.communicate(timeout=_SECONDS_FOR_A_WINDOW)[1]
-            finally:
-                process.kill()
+            (deadline := threading.Timer(_SECONDS_FOR_A_WINDOW, process.kill)).start()
+            assert process.stdout
+            system = process.stdout.readline().decode().strip()
+            seconds.append(time.perf_counter() - started)
+            errors = process.communicate()[1]
+            deadline.cancel()
         is_sound = system and not process.returncode and b"Traceback" not in errors
-        expect(is_sound, errors.decode(errors="replace"))
+        expect(is_sound, f"Exit status {process.returncode}. {errors.decode(errors='replace')}")
     return f"painted on {system} after {statistics.median(seconds):.2f} s (median of {_LAUNCHES})"
 
 
@@ -148,7 +151,10 @@ def bench(app: App) -> str:
 
 
 def task(app: App) -> str:
-    return _finish(app, "example:refund-review.zh")
+    run = app.ask("run", "example:refund-review.zh", "--yes")
+    # Invented replies fit the schema, and go on to break the task's rules.
+    expect(run["candidates"][0]["task"]["schemaPassed"]["rate"] == 1, run)
+    return f"{run['cases']} replies fit the schema"
 
 
 def _finish(app: App, *arguments: str | Path) -> str:
