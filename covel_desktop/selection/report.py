@@ -121,7 +121,7 @@ def _plot(decision: Decision, axis: int, name: str, text: Callable[[float], str]
         return None
     most = _round_above(max(one.position[axis] for one in shown))
     dots, line = [], list[tuple[float, float]]()
-    for one in sorted(shown, key=lambda one: one.position[axis]):
+    for one in sorted(shown, key=lambda one: (one.position[axis], one.position)):
         at, label = (one.position[axis] / most, -one.position[0]), label_of(decision, one)
         told = f"{label}: {share_text(at[1])} · {text(one.position[axis])}"
         dots.append(Dot(at, told, 0.2 * one.is_on_front, label=label[0]))

@@ -6,6 +6,7 @@ import pytest
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.selection.choosing import decide
 from covel_desktop.selection.gains import CONFIDENCE
+from covel_desktop.selection.report import front_section
 from tests.support.decisions import CASES, Played, decided, policy_with, right_except, run_of
 
 TENTH = range(0, CASES, 10)
@@ -111,6 +112,11 @@ def test_the_front_is_of_those_that_pass_and_are_not_beaten_on_everything():
         "quick",
     ]
     assert decided(played, None, goal="cost").chosen.name == "cheap"
+
+
+def test_the_line_of_the_front_leaves_out_a_worse_model_that_is_as_quick():
+    section = front_section(decided({"old": right_except(*TENTH), "new": right_except()}))
+    assert [quality for _, quality in section.parts[1].line] == [1]
 
 
 def test_when_the_strongest_fails_the_task_needs_rework():

@@ -34,6 +34,7 @@ from covel_desktop.ui.theme import MEDIUM
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import Picker
+from covel_desktop.ui.widgets.labels import Paragraph
 from covel_desktop.ui.widgets.layout import Scroller, clear, column, row
 from covel_desktop.ui.widgets.notices import Banner, EmptyState
 
@@ -54,6 +55,7 @@ class CompareView(QWidget):
         self.active.started.connect(self._redraw)
         self.active.ended.connect(self._after_run)
         dossier.changed.connect(self._redraw)
+        self._redraw()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
@@ -76,7 +78,7 @@ class CompareView(QWidget):
         if policy and source and is_ready and self.isVisible():
             self._working.start(partial(self._judge, policy, source))
         else:
-            self._draw(iter(()))
+            self._draw(iter([Paragraph(tr("Reading…"), "muted")] if is_ready else []))
 
     async def _judge(self, policy: Policy, source: Source) -> None:
         entries = await asyncio.to_thread(runs_of, source)

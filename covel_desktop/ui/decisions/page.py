@@ -1,6 +1,8 @@
 """The Decisions screen: four steps over one policy."""
 
+import asyncio
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
@@ -73,6 +75,8 @@ class DecisionsPage(Page):
                 partial(self._show_step, step)
             )
         self._arrange()
+        # The relay's server is slow to load, and the third step would wait for it.
+        workspace.tasks.start(asyncio.to_thread(import_module, "covel_desktop.serve.relay.trial"))
 
     def redraw(self) -> None:
         """Each step follows the home by itself."""
