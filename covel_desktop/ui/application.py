@@ -18,7 +18,6 @@ from covel_desktop.ui.icons import icon
 from covel_desktop.ui.shell.placement import bring_forward
 from covel_desktop.ui.shell.uncaught import catching_errors
 from covel_desktop.ui.shell.window import MainWindow
-from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
 
 _LISTEN_MILLISECONDS = 250
@@ -37,7 +36,6 @@ def open_window(folder: Path) -> int:
     application.setApplicationName("Covel Desktop")
     application.setWindowIcon(icon("app"))
     application.setQuitOnLastWindowClosed(False)
-    prepare_style(application)
     with qasync.QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)
         loop.run_until_complete(show_homes(application, folder))

@@ -1,6 +1,7 @@
 """Colours, spacing and type, in light and dark."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -8,6 +9,7 @@ from PySide6.QtGui import QColor, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 from covel_desktop.bundled import RESOURCES
+from covel_desktop.i18n import CHINESE, current_language
 
 TIGHT, SMALL, MEDIUM, LARGE, PAGE = 4, 8, 12, 16, 24
 
@@ -68,16 +70,25 @@ def colours() -> Colours:
     return _current
 
 
-def prepare_style(application: QApplication) -> None:
-    font = application.font()
+@cache
+def _system_family() -> str:
     # Qt would look up an alias such as "Sans Serif" only after every font that is named.
-    font.setFamilies([QFontInfo(font).family(), *_CHINESE_FONTS])
+    return QFontInfo(QApplication.font()).family()
+
+
+def _apply_font(application: QApplication) -> None:
+    """Quotes and the middle dot come from the first font, and only Chinese wants them wide."""
+    font, latin = application.font(), _system_family()
+    is_chinese = current_language() == CHINESE
+    font.setFamilies([*_CHINESE_FONTS, latin] if is_chinese else [latin, *_CHINESE_FONTS])
     font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINT_SIZE))
-    application.setFont(font)
+    if font != application.font():
+        application.setFont(font)
 
 
 def apply_theme(application: QApplication, choice: str) -> None:
     global _current
+    _apply_font(application)
     hints = application.styleHints()
     # Only a request, but it is what darkens the title bar on Windows.
     schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}

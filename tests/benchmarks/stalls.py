@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
-from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
 
 
@@ -25,7 +24,6 @@ def application_loop():
     sys.setswitchinterval(0.001)
     application = QApplication(["", "-style", "Fusion"])
     application.setQuitOnLastWindowClosed(False)
-    prepare_style(application)
     collect_on_this_thread(application)
     with qasync.QEventLoop(application) as loop:
         yield loop

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QWidget,
 )
+from shiboken6 import isValid
 
 from covel_desktop.ui.widgets.gradual import Gradual
 
@@ -53,7 +54,8 @@ class Person:
 
     async def settle(self):
         await asyncio.sleep(0.02)
-        for drawing in self.window.findChildren(Gradual):
+        # A change of home ends the window.
+        for drawing in self.window.findChildren(Gradual) if isValid(self.window) else []:
             drawing.finish()
         await asyncio.sleep(0.005)
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QDialog
 
 from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
-from covel_desktop.ui.theme import prepare_style
 from covel_desktop.ui.workspace import Workspace
 from tests.support.person import Person
 
@@ -16,7 +15,6 @@ from tests.support.person import Person
 def styled_app(qapp):
     qapp.setQuitOnLastWindowClosed(False)
     qapp.setStyle("Fusion")
-    prepare_style(qapp)
     collect_on_this_thread(qapp)
     return qapp
 

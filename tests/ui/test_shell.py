@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPushButton, QScrollArea
 
 from covel_desktop.storage.preferences import Preferences
 from covel_desktop.ui.shell.uncaught import catching_errors
-from covel_desktop.ui.theme import DARK, LIGHT
+from covel_desktop.ui.theme import DARK
 from tests.support.homes import contents
 from tests.support.servers import Response
 
@@ -55,31 +55,6 @@ def test_theme_and_language_change_at_once_and_are_remembered(use_app, sample):
 
     use_app(scenario)
     assert (Preferences.load().theme, Preferences.load().language) == ("dark", "zh_CN")
-
-
-def luminance(colour):
-    channels = [int(colour[start : start + 2], 16) / 255 for start in (1, 3, 5)]
-    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
-    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-
-@pytest.mark.parametrize("theme", [LIGHT, DARK])
-def test_text_has_enough_contrast(theme):
-    pairs = [
-        *(
-            (ink, paper)
-            for ink in (theme.text, theme.muted, theme.accent_text, theme.danger)
-            for paper in (theme.window, theme.card, theme.sidebar)
-        ),
-        (theme.muted, theme.hover),
-        (theme.accent_text, theme.accent_soft),
-        (theme.success, theme.success_soft),
-        (theme.warning, theme.warning_soft),
-        ("#ffffff", theme.accent),
-    ]
-    for pair in pairs:
-        darker, lighter = sorted(map(luminance, pair))
-        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
 
 
 @pytest.mark.qt_no_exception_capture

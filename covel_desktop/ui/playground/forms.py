@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from covel_desktop.contract.questions import QuestionType
 from covel_desktop.i18n import tr
@@ -113,13 +112,6 @@ class Forms(Scroller):
         target.point_at(spot.offset)
         self.reveal(target)
 
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        """Tab follows the layout. Qt would put a row that was made later after everything else."""
-        for first, second in pairwise(_tab_stops(self.body)):
-            if first.nextInFocusChain() is not second:
-                QWidget.setTabOrder(first, second)
-        return super().focusNextPrevChild(forward)
-
     def _draw(self, questions: tuple[QuestionDraft, ...]) -> Iterator[None]:
         """What exists is redrawn at once, so that no input is left standing for another field."""
         is_folding = len(questions) > _MOST_UNFOLDED
@@ -205,14 +197,3 @@ class Forms(Scroller):
         index = self.caret().question
         index = (-1 if index is None else index) + step
         self.go_to(Spot("instructions", index) if index >= 0 else Spot("state"))
-
-
-def _tab_stops(layout: QLayout) -> list[QWidget]:
-    stops = []
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        widget = item.widget()
-        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            stops.append(widget)
-        elif inner := widget.layout() if widget else item.layout():
-            stops += _tab_stops(inner)
-    return stops

@@ -2,7 +2,7 @@
 
 from covel_desktop.home import operations
 from covel_desktop.home.editing import Operation
-from covel_desktop.home.models import Provider
+from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.presets import find_preset, presets
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.i18n import tr
@@ -123,7 +123,7 @@ class AddProviderDialog(_ModelsForm):
             self.fields["protocol"],
             self.fields["models"],
         )
-        self._preset.activated.connect(lambda: self.use_preset(self._preset.value()))
+        self._preset.activated.connect(self._pick_preset)
         self._id.textEdited.connect(self._follow_id)
         self._address.textChanged.connect(self._show_preview)
         self._follow_id()
@@ -157,6 +157,16 @@ class AddProviderDialog(_ModelsForm):
             self._protocol.pick_evaluation()
         if model_ids:
             self._models.setPlainText("\n".join(model_ids))
+
+    def _pick_preset(self) -> None:
+        """For the game's default provider, a key is all that the user need know."""
+        is_untouched = self._model_ids in ([], self._default_models())
+        self.use_preset(self._preset.value())
+        if is_untouched and not self._wants_evaluation:
+            self._models.setPlainText("\n".join(self._default_models()))
+
+    def _default_models(self) -> list[str]:
+        return [one.model_id for one in self._provider.models if one.source is Source.DEFAULT]
 
     def _typed_service(self) -> tuple[str, str, str, str]:
         return self._id.text(), self._address.text(), self._protocol.effective(), self._key.text()

@@ -8,6 +8,7 @@ from covel_desktop.ui.shell.sidebar import PAGES
 from covel_desktop.ui.theme import TIGHT
 from covel_desktop.ui.widgets.buttons import native_keys
 from covel_desktop.ui.widgets.dialogs import Dialog
+from covel_desktop.ui.widgets.inputs import SHOW_KEY_KEYS
 from covel_desktop.ui.widgets.labels import Badge, Label, Paragraph
 from covel_desktop.ui.widgets.layout import Card, row
 
@@ -26,7 +27,11 @@ SHORTCUTS = {
         HELP_KEYS: mark("Keyboard shortcuts"),
         QUIT_KEYS: mark("Quit"),
     },
-    ("providers", "purposes"): {"Ctrl+F": mark("Search"), "Ctrl+Z": mark("Undo")},
+    ("providers", "purposes"): {
+        "Ctrl+F": mark("Search"),
+        "Ctrl+Z": mark("Undo"),
+        SHOW_KEY_KEYS: mark("Show or hide the key"),
+    },
     ("playground",): {
         "Ctrl+Return": mark("Run"),
         "Esc": mark("Cancel"),

@@ -19,6 +19,7 @@ from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
 from covel_desktop.ui.widgets.layout import column, row
 from covel_desktop.ui.widgets.page import Page
+from covel_desktop.ui.widgets.tab_order import move_focus
 from covel_desktop.ui.widgets.toast import Toast
 from covel_desktop.ui.workspace import Workspace
 
@@ -62,7 +63,6 @@ class MainWindow(QMainWindow):
         self._choices.theme_changed.connect(self._apply_theme)
         self._choices.language_changed.connect(self._build)
         self._choices.home_chosen.connect(self._move_to)
-        self._apply_theme()
         application.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.provider_requested.connect(partial(self._open_page, "providers"))
         workspace.playground_requested.connect(partial(self._open_page, "playground"))
@@ -85,12 +85,16 @@ class MainWindow(QMainWindow):
         if self._finish_editing():
             self._leave()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._toast.place()
 
     def _build(self) -> None:
         """Every visible string is read here, so a change of language builds it all again."""
         workspace = self._workspace
+        self._apply_theme()
         self._application.removeTranslator(self._qt_words)
         qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if self._qt_words.load(f"qtbase_{current_language()}", qt_folder):

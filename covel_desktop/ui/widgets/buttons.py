@@ -1,10 +1,11 @@
 """Buttons, and a row of them that picks one value."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
 from covel_desktop.ui import icons
 from covel_desktop.ui.widgets.layout import row
@@ -108,14 +109,20 @@ class Segments(QFrame):
         super().__init__()
         self.setProperty("role", "segments")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self._buttons = {value: Button(label, role="segment") for value, label in labels.items()}
-        group = QButtonGroup(self)
-        for index, button in enumerate(self._buttons.values()):
+        # In a QButtonGroup, Tab would stop at only one, and the arrows would not reach the rest.
+        self._buttons = {
+            value: Button(label, partial(self._pick, value), "segment")
+            for value, label in labels.items()
+        }
+        for button in self._buttons.values():
             button.setCheckable(True)
-            group.addButton(button, index)
-        group.idClicked.connect(lambda index: self.picked.emit(list(labels)[index]))
         row(*self._buttons.values(), gap=0, on=self).setContentsMargins(2, 2, 2, 2)
         self.select(current)
 
     def select(self, value: str) -> None:
-        self._buttons[value].setChecked(True)
+        for name, button in self._buttons.items():
+            button.setChecked(name == value)
+
+    def _pick(self, value: str) -> None:
+        self.select(value)
+        self.picked.emit(value)

@@ -12,6 +12,7 @@ from covel_desktop.ui.theme import LARGE, MEDIUM, PAGE
 from covel_desktop.ui.widgets.buttons import Button
 from covel_desktop.ui.widgets.labels import Paragraph
 from covel_desktop.ui.widgets.layout import STRETCH, Item, Scroller, column, fill, row
+from covel_desktop.ui.widgets.tab_order import move_focus
 
 
 class Dialog(QDialog):
@@ -45,6 +46,9 @@ class Dialog(QDialog):
     def open(self) -> None:
         self.fit_height()
         super().open()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Text holds no focus, so a long one could otherwise be scrolled only with the mouse.

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Entry = tuple[str, str | None]
 """A label and its value. Without a value it is a heading or a placeholder, and cannot be picked."""
 
+SHOW_KEY_KEYS = "Alt+S"
 _NO_LIMIT = 2**31 - 1
 _PICKER_CHROME = 46
 _BROWSING_KEYS = {
@@ -72,6 +73,8 @@ class KeyInput(LineInput):
         self.conceal()
         toggle = self.addAction(icon("show"), QLineEdit.ActionPosition.TrailingPosition)
         toggle.setText(tr("Show or hide the key"))
+        toggle.setShortcut(SHOW_KEY_KEYS)
+        toggle.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         toggle.triggered.connect(self._toggle)
 
     def focusInEvent(self, event: QFocusEvent) -> None:

@@ -10,6 +10,9 @@ from covel_desktop.ui.theme import SMALL, colours
 
 Index = QModelIndex | QPersistentModelIndex
 
+# A name may come from a fallback font with taller lines.
+_CHINESE_LINE = 19
+
 
 @dataclass(frozen=True)
 class ItemRow:
@@ -51,7 +54,7 @@ class _RowPainter(QStyledItemDelegate):
         self._owner = owner
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 17)
+        return QSize(100, 2 * max(option.fontMetrics.height(), _CHINESE_LINE) + 17)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, theme, area = (

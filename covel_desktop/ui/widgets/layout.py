@@ -66,7 +66,7 @@ class Card(QFrame):
 
 
 class Scroller(QScrollArea):
-    """A column that scrolls up and down only."""
+    """A column that scrolls up and down; sideways only if a narrow window would cut it off."""
 
     def __init__(self, *items: Item, gap: int = MEDIUM, parent: QWidget | None = None) -> None:
         """Give a large one its parent now: each change of parent styles all its content again."""
@@ -78,7 +78,6 @@ class Scroller(QScrollArea):
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def height_for(self, width: int) -> int:
         """What shows all the content."""
