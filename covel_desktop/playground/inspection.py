@@ -8,7 +8,7 @@ from covel_desktop.contract.errors import Layer, Outcome
 from covel_desktop.contract.jsontext import JsonError, as_text, parse_json, pretty_json
 from covel_desktop.contract.protocols import describe_protocol
 from covel_desktop.i18n import mark, shorten, tr
-from covel_desktop.playground.readings import cost_text, duration, read_answers
+from covel_desktop.playground.readings import cost_text, duration, read_answers, standing_notes
 from covel_desktop.playground.runs import Asking, Message, Run, Try
 
 _MOST_INDENTED = 300_000
@@ -118,7 +118,7 @@ def summary_text(step: Step) -> str:
         }
         warnings = [
             f"{note.question}: " * bool(note.question) + note.text
-            for note in asking.notes
+            for note in (*standing_notes(result), *asking.notes)
             if note.is_warning
         ]
         if warnings:
@@ -150,6 +150,7 @@ def run_text(run: Run) -> str:
     for asking in run.askings:
         lines += ["", " ".join(asking.label.split())]
         if reply := asking.reply:
+            lines += [indent(note.text, "  ") for note in standing_notes(reply.result)]
             lines += [
                 indent(f"{one.name}: {one.headline}", "  ")
                 for one in read_answers(run.request, reply)

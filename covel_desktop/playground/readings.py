@@ -1,6 +1,7 @@
 """A reply as people read it. The window's charts and the command line's bars both draw this."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from covel_desktop.contract.answers import (
@@ -107,6 +108,13 @@ def standing_notes(result: EvaluationResult) -> list[Note]:
     """If it was not an evaluation model that answered."""
     simulated = [Note(simulated_text())] * (result.model == SIMULATED_MODEL)
     return simulated + ([Note(judge_text(result.judging))] if result.judging else [])
+
+
+def standing_marks(results: Sequence[EvaluationResult]) -> str:
+    """The same in a word or two, for a chart, which may be copied without the notes."""
+    is_simulated = any(one.model == SIMULATED_MODEL for one in results)
+    is_self_reported = any(one.judging and one.judging.states_probabilities for one in results)
+    return " · ".join([tr("Simulated")] * is_simulated + [tr("Self-reported")] * is_self_reported)
 
 
 def call_facts(reply: Reply[EvaluationResult]) -> list[str]:

@@ -162,6 +162,10 @@ class Task:
         named = dict.fromkeys(path.partition(".")[0] for _, path in self._inputs())
         return [name for name in named if name != WHOLE_STATE]
 
+    @property
+    def sends_whole_state(self) -> bool:
+        return any(WHOLE_STATE in PLACEHOLDER.findall(text) for _, text in self._full_wordings())
+
     def tuned_for(self, name: str) -> "Task":
         return Task(self.written | self.written.get("tuned", {}).get(name, {}))
 
@@ -181,6 +185,11 @@ class Task:
         yield (), self.written
         for name, tuning in self.written.get("tuned", {}).items():
             yield ("tuned", name), tuning
+
+    def _full_wordings(self) -> Iterator[tuple[Place, str]]:
+        for place, wording in self._wordings():
+            given = self.written | wording
+            yield place, given.get("system", "") + given.get("prompt", "{{state}}")
 
     def _inputs(self) -> Iterator[tuple[Place, str]]:
         for place, wording in self._wordings():
@@ -232,10 +241,8 @@ class Task:
         for path in self.labelled_fields.keys() & self.exact_fields:
             finding = tr("“{name}” has labels already. Remove it from this list.", name=path)
             raise RequestError(("task", "exactFields"), finding)
-        for place, wording in self._wordings():
-            whole_wording = self.written | wording
-            texts = whole_wording.get("system", "") + whole_wording.get("prompt", "{{state}}")
-            if not PLACEHOLDER.search(texts):
+        for place, text in self._full_wordings():
+            if not PLACEHOLDER.search(text):
                 finding = tr(
                     "Every case would get the same prompt. Put in {example} or a column's name.",
                     example="{{state}}",

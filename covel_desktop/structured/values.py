@@ -23,6 +23,8 @@ _MOMENT = re.compile(rf"({_DAY})[ T]\d\d?:\d\d[\d:.]* ?(?:Z|[+-][\d:]+)?", re.AS
 _LETTER = re.compile("[a-z0-9_]")
 _WORD_START = re.compile("(?<![a-z0-9_])(?<![a-z0-9][.-])")
 _WORD_END = re.compile("(?![a-z0-9_]|[.-][a-z0-9])")
+# As a Chinese keyboard may type a number. NFKC would also read 5² as 52.
+_NARROW = str.maketrans("０１２３４５６７８９．－＋／＄", "0123456789.-+/$")
 _SEPARATORS = re.compile(r"[,;，；、\n]")
 
 
@@ -102,7 +104,7 @@ class Pool:
 def _quantity(value: Any) -> float | date | None:
     if is_number(value):
         return value
-    text = value.strip() if isinstance(value, str) else ""
+    text = value.strip().translate(_NARROW) if isinstance(value, str) else ""
     if found := _NUMBER.fullmatch(text):
         digits = found[2].replace(",", "")
         # A float would round a long order number.

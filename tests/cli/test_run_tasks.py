@@ -92,6 +92,8 @@ def test_reports_say_why_and_that_it_was_simulated(every_way, command, tmp_path)
         rows = list(csv.DictReader(file))
     assert [row["class"] or None for row in rows] == [c for _, _, c in EVERY_WAY.values()]
     assert {row["version"] for row in rows} == {"covel-simulated"}
+    exact = [(row["gold: answer"], row["gold: right"]) for row in rows]
+    assert (exact[0], exact[1], exact[5]) == (("5", "true"), ("6", "false"), ("", ""))
 
 
 def test_a_class_can_be_corrected_and_a_label_rescored(every_way, command, tmp_path):
@@ -245,3 +247,10 @@ def test_the_example_has_all_five_kinds_in_both_languages(command, folder, simul
     facts = store.load(1).facts
     assert printed["candidates"][0]["task"]["schemaPassed"] == {"n": 40, "rate": 1}
     assert len(set(zip(facts.kinds, facts.columns["language"], strict=True))) == 10
+
+
+def test_clearing_the_last_refusal_label_is_rescored(every_way, command, tmp_path):
+    every_way()
+    cases = [[*one[:5], "", one[6]] for one, _, _ in EVERY_WAY.values()]
+    command("runs", "rescore", 1, write_task(tmp_path, cases))
+    assert store.load(1).labels("should_refuse").max() < 0

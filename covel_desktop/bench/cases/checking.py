@@ -125,6 +125,13 @@ def check_cases(
     return Checked(cases, problems, layout, mapping)
 
 
+def first_state(table: Table, mapping: CaseMapping) -> Any:
+    """None if there are no rows."""
+    places = map(table.find, mapping.state)
+    columns = [[""] if place is None else table.columns[place][:1] for place in places]
+    return _states(columns, mapping)[0] if len(table) else None
+
+
 def ragged_rows(table: Table, layout: Layout) -> Iterator[tuple[int, str]]:
     """Cells may be missing at the end of a row, but not one that is read."""
     if not table.widths:

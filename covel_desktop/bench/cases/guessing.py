@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from covel_desktop.bench.cases.labels import BLANK, Vocabulary, vocabularies
-from covel_desktop.bench.cases.mapping import CaseMapping
+from covel_desktop.bench.cases.mapping import CaseMapping, label_names
 from covel_desktop.bench.cases.table import Cell, Table, folded
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.questions import Question
+from covel_desktop.structured.tasks import SHOULD_REFUSE
 
 _SAMPLE = 200
 _STATE_NAMES = ("state", "text", "input", "状态", "文本", "输入", "内容")
@@ -28,13 +29,14 @@ def guess_mapping(
     is_same_state = len(present(*earlier.state)) == len(earlier.state)
     wordiest = sorted(samples, key=lambda name: -sum(len(as_text(c)) for c in samples[name]))
     state = present(*earlier.state) if is_same_state else (present(*_STATE_NAMES) + wordiest)[:1]
-    named = {name: present(earlier.labels.get(name, name), name) for name in questions}
+    named = {n: present(earlier.labels.get(n, n), *label_names(n)) for n in questions}
     labels = {name: found[0] for name, found in named.items() if found and found[0] not in state}
     free = [name for name in samples if name not in (*state, *labels.values())]
     fitting = {
         name: [column for column in free if _holds_labels(samples[column], vocabulary)]
         for name, vocabulary in vocabularies(questions).items()
-        if name not in labels
+        # Any yes/no column would fit it, and turn right answers into missed refusals.
+        if name not in labels and name != SHOULD_REFUSE
     }
     for name, columns in fitting.items():
         # Between two yes/no columns, or two yes/no questions, a guess would be a coin toss.

@@ -1,20 +1,20 @@
 """Which column holds what: the `cases` of a question set, and its meaning for one table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_core import ValidationError
 
 from covel_desktop.bench.cases.labels import BLANK, UNREADABLE, kinds
-from covel_desktop.bench.cases.table import Hints, Table
+from covel_desktop.bench.cases.table import Hints, Table, folded
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.punctuation import full_width_advice
 from covel_desktop.contract.questions import RequestError
 from covel_desktop.contract.shapes import FILLED, fields, list_of, map_of, validator
 from covel_desktop.contract.validation import findings
 from covel_desktop.i18n import listing, mark, shorten, tr
-from covel_desktop.structured.tasks import Task
+from covel_desktop.structured.tasks import EXPECTED_TOOL, SHOULD_REFUSE, Task
 
 ROLES = {
     "kind": mark("Kind"),
@@ -28,6 +28,10 @@ _USUAL_NAMES = {
     "source": ("source", "case source", "来源"),
     "reason": ("reason", "case reason", "收录原因"),
     "dispute": ("dispute", "case dispute", "争议"),
+}
+_OTHER_LABEL_NAMES = {
+    SHOULD_REFUSE: ("should refuse", "应拒答", "应该拒答", "是否拒答"),
+    EXPECTED_TOOL: ("expected tool", "预期工具"),
 }
 _validate = validator(
     fields(
@@ -98,12 +102,26 @@ class CaseMapping:
         return Hints(self.state, others, self.encoding, self.sheet)
 
 
-def with_state_for(outer: dict[str, Any], task: Task) -> dict[str, Any]:
-    """Until a task has a file of cases, their state is the columns that it names."""
-    mapping = CaseMapping.of(outer)
-    if mapping.file or not (columns := task.columns):
+def label_names(question: str) -> tuple[str, ...]:
+    """Of the column that it reads unless it is told otherwise."""
+    return question, *_OTHER_LABEL_NAMES.get(question, ())
+
+
+def with_state_for(outer: dict[str, Any], task: Task, names: Sequence[str]) -> dict[str, Any]:
+    """The state becomes the columns that a task names. `names` are those that its cases have."""
+    mapping, wanted = CaseMapping.of(outer), {*map(folded, task.columns)}
+    answers = [*task.exact_fields, *mapping.labels.values()]
+    answers += [name for question in task.request.questions for name in label_names(question)]
+    if not wanted:
         return outer
-    mapping = replace(mapping, state=tuple(columns), is_object=True)
+    if mapping.file or names:
+        has_them = mapping.is_object and {*task.columns} <= {*mapping.state}
+        is_lacking = mapping.file and not wanted <= {*map(folded, names)}
+        # Neither an answer nor a column that only a rule reads may reach the model unasked.
+        would_leak = task.sends_whole_state or not wanted.isdisjoint(map(folded, answers))
+        if has_them or is_lacking or would_leak:
+            return outer
+    mapping = replace(mapping, state=tuple(task.columns), is_object=True)
     return outer | {"cases": mapping.to_json(outer.get("cases"))}
 
 
@@ -146,7 +164,9 @@ def lay_out(table: Table, mapping: CaseMapping, questions: Iterable[str]) -> Lay
             tr("The model would be sent the answer."),
         )
     taken = [*state, *labels.values(), *roles.values()]
-    labels = {name: labels.get(name) or free([name], f"{name} label") for name in questions}
+    labels = {
+        name: labels.get(name) or free(label_names(name), f"{name} label") for name in questions
+    }
     taken += [
         name for name in map(spelled, _USUAL_NAMES["kind"]) if name and _is_no_kind(table, name)
     ]

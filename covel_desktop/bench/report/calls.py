@@ -32,7 +32,8 @@ def outcomes_section(standing: Standing) -> Section:
     example = ""
     for record in store.full_records(records.ids[troubled[:1]].tolist()):
         example = tr(
-            "For example: {message}", message=json.loads(record.failures or "")[-1]["message"]
+            "One that gave no answer: {message}",
+            message=json.loads(record.failures or "")[-1]["message"],
         )
     retries, again = int(records.retries[standing.attempts].sum()), len(standing.attempts) - total
     reading = sentences(

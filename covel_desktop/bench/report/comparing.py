@@ -140,7 +140,7 @@ def _verdict_section(comparison: Comparison) -> Section:
         tr("Their states differ, so the cases were paired by their “id” column.")
         if comparison.is_paired_by_id
         else "",
-        tr("Labelled cases left out, since only one answered them: {count:,}.", count=left_out)
+        tr("Labelled cases left out, since one or both gave no answer: {count:,}.", count=left_out)
         if left_out
         else "",
         tr("The question's wording differs between them.")

@@ -63,7 +63,10 @@ def _write_table(run: Run, file: TextIO) -> None:
     for name in snapshot.questions:
         added += [f"{name}: {part}" for part in ("answer", "probability", "value", "right")]
     added += ["probabilities", "first token"] * bool(run.chats)
-    added += ["success", "class"] * bool(snapshot.task)
+    if snapshot.task:
+        added += ["success", "class"]
+        for name in snapshot.task.exact_fields:
+            added += [f"{name}: answer", f"{name}: right"]
     taken = set(map(folded, own))
     names = list(dict.fromkeys(own))
     for name in added:
@@ -79,7 +82,7 @@ def _table_rows(run: Run, own_names: list[str]) -> Iterator[list[str]]:
     for start in range(0, len(records.last), _ROWS_AT_A_TIME):
         rows = records.last[start : start + _ROWS_AT_A_TIME]
         answered = _answer_cells(run, rows[records.outcomes[rows] == COMPLETED])
-        scored = _task_marks(run, rows)
+        scored, exact = _task_marks(run, rows), _exact_cells(run, rows)
         for row in rows.tolist():
             place, case, repeat = snapshot.parts_of(int(records.slots[row]))
             state = states[case].values() if snapshot.is_object else [states[case]]
@@ -102,6 +105,7 @@ def _table_rows(run: Run, own_names: list[str]) -> Iterator[list[str]]:
                 *answered.get(row, [""] * 4 * len(words)),
                 *_chat_cells(run, snapshot.candidates[place], row),
                 *("" if mark is None else as_text(mark) for mark in scored[row].values()),
+                *exact[row],
             ]
 
 
@@ -121,6 +125,19 @@ def _task_marks(run: Run, rows: Any) -> dict[int, dict[str, Any]]:
     card = Scorecard(run, rows)
     each = zip(rows.tolist(), card.is_success.tolist(), card.faults, strict=True)
     return {row: {"success": is_success, "class": fault} for row, is_success, fault in each}
+
+
+def _exact_cells(run: Run, rows: Any) -> dict[int, list[str]]:
+    cells: dict[int, list[str]] = defaultdict(list)
+    if task := run.snapshot.task:
+        card = Scorecard(run, rows)
+        for name in task.exact_fields:
+            check = card.field_checks[name]
+            for place, row in enumerate(rows.tolist()):
+                said = card.findings[place].values.get(name)
+                right = as_text(not check.is_wrong[place]) if check.applies[place] else ""
+                cells[row] += ["" if said is None else as_text(said), right]
+    return cells
 
 
 def _answer_cells(run: Run, rows: Any) -> dict[int, list[str]]:

@@ -50,6 +50,15 @@ def require_fitting_cases(task: Task, checked: Checked) -> None:
         )
 
 
+def misfit(task: Task, checked: Checked) -> str:
+    """Why these cases cannot be run yet, if they cannot."""
+    try:
+        require_fitting_cases(task, checked)
+    except CovelError as error:
+        return error.message
+    return ""
+
+
 def require_able_candidates(snapshot: Snapshot) -> None:
     for candidate in snapshot.candidates:
         if candidate.chat and (assignment := snapshot.assignment(candidate)):

@@ -8,6 +8,7 @@ from covel_desktop.bench.cases.facts import Cases, Facts, Ints, same_cases
 from covel_desktop.bench.cases.labels import BLANK, labels_of
 from covel_desktop.bench.runs.store import Run
 from covel_desktop.contract.questions import EvaluationRequest, Question
+from covel_desktop.structured.tasks import SHOULD_REFUSE
 
 UNOFFERED = -3
 """For an answer that the other wording of a question did not have."""
@@ -41,7 +42,10 @@ def with_facts_of(run: Run, cases: Cases, request: EvaluationRequest) -> Facts |
     labels = dict(old.labels)
     for name, asked in run.snapshot.request.questions.items():
         # A file that has no labels for a question has nothing to say about them.
-        if is_comparable(request.questions.get(name), asked) and new.labels[name].max() >= 0:
+        is_blank_no = name == SHOULD_REFUSE and run.snapshot.task is not None
+        if is_comparable(request.questions.get(name), asked) and (
+            is_blank_no or new.labels[name].max() >= 0
+        ):
             given = translation(request.questions[name], asked)[new.labels[name]]
             labels[name] = merged(labels[name], given)
     columns, pairs = dict(old.columns), list(zip(ours.tolist(), theirs.tolist(), strict=True))

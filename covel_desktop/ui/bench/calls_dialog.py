@@ -69,7 +69,7 @@ class CallsDialog(Dialog):
         is_simulated = SIMULATED_MODEL in {
             run.records.model_names[n] for n in np.unique(run.records.models[rows])
         }
-        self._outcome = Paragraph(simulated_text() * is_simulated, "hint")
+        self._outcome = Paragraph(role="hint")
         self._loading = Latest(shelf.workspace, lambda error: self._outcome.display(error.message))
         self._table = Table(
             tr("Calls"), self._cell, lambda n: int(run.facts.rows[case_of(run, rows[n])])
@@ -94,6 +94,7 @@ class CallsDialog(Dialog):
             row(Label(self._label.accessibleName(), "strong"), (self._label, 1)),
         )
         self.compose_large(
+            Paragraph(simulated_text() * is_simulated, "caution"),
             (row((self._table, 4 if run.chats else 5), (side, 3), gap=MEDIUM), 1),
             aside=((self._outcome, 99),),
             buttons=[record, try_it, self.close_button()],

@@ -43,8 +43,15 @@ def _columns(source: Source, names: list[str]) -> list[Column]:
         column = layout.labels[name]
         heading = name if folded(column) == folded(name) else f"{name} ({column})"
         columns.append(Column(column, heading, labels_of(question), int(question.type == "choice")))
+    spelling = {folded(name): name for name in names}
+    exact = [spelling.get(folded(f), f) for f in (source.task.exact_fields if source.task else ())]
+    columns += [Column(name, name) for name in exact if name not in layout.state]
     columns.append(Column(layout.roles["kind"], tr(ROLES["kind"]), kinds()))
-    notes = [Column(layout.roles[role], tr(ROLES[role])) for role in ROLES if role != "kind"]
+    notes = [
+        Column(name, tr(ROLES[role]))
+        for role, name in layout.roles.items()
+        if role != "kind" and name not in exact
+    ]
     used = {column.name for column in (*columns, *notes)}
     others = [name for name in dict.fromkeys(names) if name.strip() and name not in used]
     return [*columns, *(Column(name, name) for name in others), *notes]

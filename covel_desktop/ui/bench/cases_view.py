@@ -14,6 +14,7 @@ from covel_desktop.bench.cases.facts import length_of
 from covel_desktop.bench.cases.files import SUFFIXES
 from covel_desktop.bench.cases.mapping import CaseMapping
 from covel_desktop.bench.cases.saving import cases_path
+from covel_desktop.bench.runs.fitness import misfit
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.i18n import current_language, shorten, tr, tr_count
@@ -26,10 +27,9 @@ from covel_desktop.ui.bench.name_dialog import NameDialog
 from covel_desktop.ui.bench.narrowing import FILTERS, narrowed
 from covel_desktop.ui.bench.task_dialog import TaskDialog
 from covel_desktop.ui.latest import Latest
-from covel_desktop.ui.playground.commands import with_keys
 from covel_desktop.ui.playground.files import SetFiles
 from covel_desktop.ui.theme import SMALL, TIGHT
-from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
+from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry, with_keys
 from covel_desktop.ui.widgets.dialogs import choose_path
 from covel_desktop.ui.widgets.inputs import Picker, SearchInput, TextInput
 from covel_desktop.ui.widgets.labels import Line
@@ -57,6 +57,8 @@ class CasesView(QWidget):
         self._problems = Banner(
             "warning", beside=Button(tr("Show them"), self._show_problems, "link")
         )
+        self._choose_columns = Button(tr("Choose the columns…"), self._remap, "link")
+        self._misfit = Banner("warning", beside=self._choose_columns)
         self._mend = Button("", self._mend_error)
         self._error = Banner("error", beside=self._mend)
         self._empty, self._no_questions = self._invitations()
@@ -67,7 +69,7 @@ class CasesView(QWidget):
             (self._search, 1), self._filter, add, MenuButton(tr("More for the cases"), self._menu)
         )
         foot = column(self._state, row(self._problem, self._hint, STRETCH), gap=TIGHT)
-        column(tools, self._problems, (self._table, 1), foot, on=self._sheet)
+        column(tools, self._misfit, self._problems, (self._table, 1), foot, on=self._sheet)
         parts = (
             self._error,
             self._waiting,
@@ -182,6 +184,9 @@ class CasesView(QWidget):
         count = len(book.source.checked.problems) if book.source else 0
         text = tr_count("{count:,} row has a problem.", "{count:,} rows have problems.", count)
         self._problems.display(text if count else "")
+        source = book.source
+        self._misfit.display(misfit(source.task, source.checked) if source and source.task else "")
+        self._choose_columns.setVisible(self._file is not None)
 
     @property
     def _is_narrowed(self) -> bool:
@@ -309,7 +314,7 @@ class CasesView(QWidget):
         NameDialog(self._workspace, tr("Add a column to slice by"), "", add).open()
 
     def _step(self, *, back: bool) -> None:
-        """Only changes to the cases: one to the questions could not be seen from here."""
+        """Not a change to the questions, which could not be seen from here."""
         self._table.commit()
         now, other = self._session.desk, self._session.timeline.next_step(back=back)
         if other is None or other.origin is not now.origin or other == now:
@@ -317,6 +322,11 @@ class CasesView(QWidget):
         mappings = [desk.draft.outer.get("cases") for desk in (now, other)]
         if other.case_edits != now.case_edits or mappings[0] != mappings[1]:
             self._session.step(back=back)
+        elif now.draft.is_task:
+            self._session.step(back=back)
+            self._workspace.announce(
+                tr("Undid a change to the task") if back else tr("Redid a change to the task")
+            )
         else:
             self._session.complain(
                 CovelError(tr("The next step is in the playground. Take it there."))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from covel_desktop.bench.cases.mapping import ROLES, CaseMapping
+from covel_desktop.bench.cases.mapping import ROLES, CaseMapping, label_names
 from covel_desktop.bench.cases.table import folded
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.i18n import shorten, tr
@@ -64,8 +64,7 @@ class MappingForm(Scroller):
         self._slices.offer(columns, [*map(spelled, mapping.slices)])
         self._order = [*map(spelled, mapping.state)]
         for name, picker in self._labels.items():
-            # Unless it is told otherwise, a question reads the column of its own name.
-            unlabelled = [] if spelled(name) else [(tr("None"), "")]
+            unlabelled = [] if any(map(spelled, label_names(name))) else [(tr("None"), "")]
             picker.offer([*unlabelled, *columns], spelled(mapping.labels.get(name, name)))
         for role, picker in self._roles.items():
             picker.offer(

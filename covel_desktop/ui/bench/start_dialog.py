@@ -133,6 +133,7 @@ class StartDialog(Dialog):
         for field in (self._repeats, *self._options.values()):
             field.line.textEdited.connect(self._plan)
         self.finished.connect(self._stop)
+        self._go.setEnabled(False)
         self._plan()
 
     def _stop(self) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from covel_desktop.bench.cases.mapping import with_state_for
+from covel_desktop.bench.cases.checking import first_state
+from covel_desktop.bench.cases.mapping import CaseMapping, with_state_for
 from covel_desktop.contract.chat import EFFORTS
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import listing, tr
@@ -129,9 +130,12 @@ class TaskDialog(Dialog):
         self._stack.setCurrentWidget(self._pages[part])
 
     def _preview(self, task: Task) -> str:
-        states = self._book.source.checked.cases.states if self._book.source else []
+        book, state = self._book, None
+        with suppress(CovelError):
+            outer = with_state_for(self._session.draft.outer, task, book.sheet.names)
+            state = first_state(book.flat, CaseMapping.of(outer)) if book.source else None
         format = saved_judging(self._session.workspace.preferences).format
-        asked = TaskWork(task, format).request(states[0] if states else "…")
+        asked = TaskWork(task, format).request(state or "…")
         parts = {tr("System prompt"): asked.system, tr("Prompt"): asked.prompt}
         return "\n\n".join(f"— {title} —\n{text}" for title, text in parts.items() if text)
 
@@ -157,8 +161,7 @@ class TaskDialog(Dialog):
         outer = draft.outer | {"name": name, "task": task}
         if not name:
             del outer["name"]
-        if not self._session.desk.case_edits:
-            with suppress(CovelError):
-                outer = with_state_for(outer, Task.of(task))
+        with suppress(CovelError):
+            outer = with_state_for(outer, Task.of(task), self._book.sheet.names)
         self._session.set_draft(replace(draft, outer=outer))
         self.accept()

@@ -31,7 +31,7 @@ class ChartCard(Card):
         self._workspace = workspace
         self._stale = Badge(tr("Edited since"), "warning")
         self._stale.setToolTip(tr("This chart is of an earlier wording. Run again to update it."))
-        self._instructions = Line(role="hint")
+        self._instructions, self._marks = Line(role="hint"), Badge(tone="warning")
         self._more = MenuButton(tr("More for the chart of {name}", name=name[:40]), self._menu)
         self.headline = Line(role="answer")
         self.show_all = Button("", lambda: self.offer_all(0), "link")
@@ -39,8 +39,10 @@ class ChartCard(Card):
         self.heading = row(
             Line(name, "strong"), self._stale, STRETCH, self.headline, self._more, gap=TIGHT + 2
         )
-        fill(self.body, column(self.heading, self._instructions, gap=0))
+        about = row((self._instructions, 99), STRETCH, self._marks, gap=TIGHT)
+        fill(self.body, column(self.heading, about, gap=0))
         self._stale.hide()
+        self._marks.hide()
         self.show_all.hide()
 
     def describe(self, instructions: str) -> None:
@@ -50,6 +52,10 @@ class ChartCard(Card):
     def offer_all(self, count: int) -> None:
         self.show_all.display(tr("Show all {count} options", count=count))
         self.show_all.setVisible(count > 0)
+
+    def mark(self, marks: str) -> None:
+        self._marks.setText(marks)
+        self._marks.setVisible(bool(marks))
 
     def mark_stale(self, is_stale: bool) -> None:
         self._stale.setVisible(is_stale)
@@ -76,9 +82,9 @@ class ChartCard(Card):
         self._workspace.announce(tr("Copied"))
 
     def _copy_numbers(self) -> None:
-        QGuiApplication.clipboard().setText(
-            "\n".join([self.name, *(c.accessibleDescription() for c in self.findChildren(Chart))])
-        )
+        numbers = [chart.accessibleDescription() for chart in self.findChildren(Chart)]
+        lines = filter(None, [self.name, self._marks.text(), *numbers])
+        QGuiApplication.clipboard().setText("\n".join(lines))
         self._workspace.announce(tr("Copied"))
 
     def _choose_file(self) -> None:

@@ -55,10 +55,12 @@ class CodeDialog(Dialog):
         self._outcome = Paragraph(role="good")
         self._apply = Button(tr("Put it in my llm.toml"), self._write_toml)
         self._copy = Button(tr("Copy"), self._copy_code, "primary", "copy")
+        stand_in = tr("The game cannot use a judge, so this code is for an evaluation model.")
         self.compose_large(
             side_by_side(
                 *(Field(one.accessibleName(), one) for one in (self._target, self._purpose))
             ),
+            Banner("info", stand_in if any(one.judging for one in session.targets) else ""),
             self._risks,
             row(forms, STRETCH, self._pin),
             (self._text, 1),

@@ -109,7 +109,8 @@ class SetFiles:
             self._write(Path(origin.path))
 
     def _save_as(self) -> None:
-        name = Path(self._session.desk.origin.path or "questions.json").name
+        usual = "task.json" if self._session.draft.is_task else "questions.json"
+        name = Path(self._session.desk.origin.path or usual).name
         choose_path(
             self._workspace.front,
             tr("Save the question set"),

@@ -170,9 +170,9 @@ class Results(Scroller):
         for name in names[len(self._cards) : self._limit]:
             if self._legend or reply is None:
                 card: ChartCard = ComparisonCard(workspace, name)
-                self._compare(card, run)
             else:
                 card = ReadingCard(workspace, readings.read_answer(name, run.request, reply))
+            self._update(card, run)
             self._cards[name] = card
             self._charts.addWidget(card)
             card.mark_stale(self._is_stale(name))
@@ -181,7 +181,9 @@ class Results(Scroller):
         self._more.display(tr("Show more ({count} left)", count=left))
         self._more.setVisible(left > 0)
 
-    def _compare(self, card: ChartCard, run: Run) -> None:
+    def _update(self, card: ChartCard, run: Run) -> None:
+        results = [side.asking.result for side in self._sides if side.asking.result]
+        card.mark(readings.standing_marks(results))
         if isinstance(card, ComparisonCard):
             question, changes = run.request.questions[card.name], list[str]()
             if self._earlier:
@@ -204,7 +206,7 @@ class Results(Scroller):
 
     def _refresh(self, run: Run) -> Iterator[None]:
         for card in list(self._cards.values()):
-            self._compare(card, run)
+            self._update(card, run)
             yield
         yield from self._add_cards(run)
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
 from covel_desktop.contract.errors import Kind, Outcome
 from covel_desktop.contract.jsontext import pretty_json
@@ -111,7 +111,7 @@ class Legend(Card):
             words = column(Line(side.label, "strong"), *self._status(side.asking), gap=0)
             self.body.addLayout(row(column(SeriesKey(position), STRETCH, gap=0), (words, 1)))
 
-    def _status(self, asking: Asking) -> list[QWidget]:
+    def _status(self, asking: Asking) -> list[QWidget | QLayout]:
         if reply := asking.reply:
             warnings = [note.text for note in readings.call_notes(reply) if note.is_warning]
             facts = dotted(
@@ -121,9 +121,8 @@ class Legend(Card):
             )
             return [Line(facts, "hint"), Paragraph(sentences(*warnings), "caution")]
         if failure := asking.failure:
-            return [
-                Paragraph(failure.error.message, "fault"),
-                *_way_to_mend(self._workspace, failure, "small"),
-            ]
+            # A bare button would cap the column at its own width.
+            mend = row(*_way_to_mend(self._workspace, failure, "small"), STRETCH)
+            return [Paragraph(failure.error.message, "fault"), mend]
         is_cancelled = asking.outcome is Outcome.CANCELLED
         return [Paragraph(tr("Cancelled.") if is_cancelled else sentences(*_doing(asking)), "hint")]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import EvaluationRequest
-from covel_desktop.i18n import tr, tr_count
-from covel_desktop.playground.readings import standing_notes
+from covel_desktop.i18n import sentences, tr, tr_count
+from covel_desktop.playground.readings import standing_marks, standing_notes
 from covel_desktop.playground.stability import Probe, can_shuffle, flips, spread
 from covel_desktop.ui.playground.chart_card import ComparisonCard
 from covel_desktop.ui.playground.session import Session
@@ -48,7 +48,7 @@ class StabilityDialog(Dialog):
             [(str(n), str(n)) for n in (0, *_COUNTS)], _USUAL_COUNT if can_shuffle(request) else "0"
         )
         self._shuffles.setEnabled(can_shuffle(request))
-        self._failure = Banner("error")
+        self._failure, self._cautions = Banner("error"), Paragraph(role="caution")
         self._list = Scroller(
             EmptyState(
                 "test",
@@ -67,6 +67,7 @@ class StabilityDialog(Dialog):
             Paragraph(about, "hint"),
             side_by_side(*(Field(picker.accessibleName(), picker) for picker in pickers)),
             self._failure,
+            self._cautions,
             (self._list, 1),
             aside=(self._tally,),
             buttons=[Button(tr("Close"), self.accept), self._go],
@@ -123,8 +124,8 @@ class StabilityDialog(Dialog):
         }
         reply = next(filter(None, (one.reply for _, one in probe.done)), None)
         cautions = [note.text for note in standing_notes(reply.result)] if reply else []
-        tally = tr("{done} of {total} answered, {failed} failed", **counts)
-        self._tally.setText("\n".join([tally, *cautions]))
+        self._cautions.display(sentences(*cautions))
+        self._tally.setText(tr("{done} of {total} answered, {failed} failed", **counts))
         self._failure.display(failures[-1].error.message if failures else "")
         if counts["done"]:
             self._drawing.start(self._draw(probe))
@@ -137,6 +138,7 @@ class StabilityDialog(Dialog):
             comparison, card = probe.comparison(name), self._cards[name]
             moved, flipped = spread(comparison), flips(comparison)
             card.display(comparison, [], [] if moved is None else [_spread_text(moved)])
+            card.mark(standing_marks([one.result for _, one in probe.done if one.result]))
             flipped_text = tr_count("{count} flip", "{count} flips", flipped)
             card.verdict.display(
                 *((flipped_text, "warning") if flipped else (tr("No flips"), "success"))

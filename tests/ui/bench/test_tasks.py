@@ -5,8 +5,12 @@ from PySide6.QtWidgets import QListWidget, QTableView
 
 from covel_desktop.bench.runs import store
 from covel_desktop.playground.desk import Desk
+from covel_desktop.playground.draft import Draft
 from covel_desktop.playground.question_sets import open_draft
-from tests.support.tasks import EVERY_WAY, TASK, chat_home, write_task
+from covel_desktop.ui.bench.case_book import CaseBook
+from covel_desktop.ui.bench.start_dialog import StartDialog
+from covel_desktop.ui.playground.session import Session
+from tests.support.tasks import EVERY_WAY, TASK, case, chat_home, write_task
 
 
 @pytest.fixture
@@ -32,6 +36,7 @@ def test_from_a_failure_to_its_reason_its_events_and_a_corrected_class(use_app, 
         await me.until(lambda: "finish marker" in details.text())
         await me.pick("Class", "Wrong reasoning")
         await me.until(lambda: bench.column(me, "Calls", 2) == ["✗ Wrong reasoning"])
+        assert "These answers are simulated" in me.reads(me.front)
         await me.click("Close")
         await me.pick("Question", "verdict")
         await me.sees("It got 4 of 5 answers right.")
@@ -133,3 +138,57 @@ def test_a_judge_is_measured_only_when_ticked(use_app, bench, folder, simulator)
 
     use_app(scenario)
     assert len(server.requests) == 20
+
+
+def test_a_change_to_the_task_is_undone_on_the_bench(use_app, gate):
+    async def scenario(me):
+        await me.click("Edit the task…")
+        await me.type("Most output tokens", "500")
+        await me.click("Apply")
+        await me.until(lambda: me.can_see("Save"))
+        await me.choose_from_menu("More for the cases", "Undo")
+        await me.sees("Undid a change to the task")
+        await me.until(lambda: not me.can_see("Save"))
+
+    use_app(scenario)
+
+
+def test_the_state_follows_a_prompt_that_is_written_after_the_import(use_app, tmp_path):
+    path = write_task(tmp_path, [case("Ann")])
+    document = json.loads(path.read_text())
+    document["cases"]["state"] = "laws"
+    path.write_text(json.dumps(document))
+    Desk(*open_draft(path)).save()
+
+    async def scenario(me):
+        await me.sees("is not part of the state")
+        await me.click("Edit the task…")
+        await me.click("Preview")
+        await me.until(lambda: "Visitor: <Ann>" in me.find("Preview", -1).text())
+        await me.click("Apply")
+        await me.until(lambda: "is not part of the state" not in me.reads())
+
+    use_app(scenario)
+
+
+def test_typed_cases_have_a_column_for_each_exact_field(use_app):
+    Desk(Draft(outer={"task": TASK, "cases": {"state": ["visitor", "laws"]}})).save()
+
+    async def scenario(me):
+        await me.click("Add a case")
+        await me.until(lambda: me.can_see("Cases", QTableView))
+        assert "gold" in [column.name for column in me.find("Cases", kind=QTableView).columns]
+
+    use_app(scenario)
+
+
+def test_a_run_cannot_be_started_before_its_estimate(use_app, gate):
+    async def scenario(me):
+        session = Session.of(me.workspace)
+        dialog = StartDialog(session, "New run", await CaseBook.of(session).current(), print)
+        dialog.open()
+        assert not me.find("Start the run").isEnabled()
+        await me.until(me.find("Start the run").isEnabled)
+        await me.click("Cancel")
+
+    use_app(scenario)

@@ -1,3 +1,4 @@
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
 from covel_desktop.playground import history
@@ -37,3 +38,25 @@ def test_a_judge_answers_only_once_chosen_and_is_marked(use_app, folder, simulat
     (asking,) = history.load(2).askings
     assert asking.result.judging.states_probabilities
     assert asking.tries[0].steps[-1].state == "completed"
+
+
+def test_the_marks_reach_charts_the_inspector_the_history_and_the_code(use_app, folder, simulator):
+    leave_on_desk(ONE_QUESTION)
+    chat_home(folder, simulator)
+
+    async def scenario(me):
+        await me.pick("Purpose or model to ask", "Judge: small")
+        await me.pick("A judge's answers", "Self-reported")
+        await me.run()
+        await me.sees("Simulated · Self-reported")
+        await me.choose_from_menu("More for the chart of shut", "Copy the numbers")
+        assert "Simulated · Self-reported" in QGuiApplication.clipboard().text()
+        for dialog in ("Inspect", "Earlier runs"):
+            await me.click(dialog)
+            await me.until(lambda: "These answers are simulated" in me.find("Details").text())
+            assert "Its probabilities are self-reported" in me.find("Details").text()
+            await me.click("Close")
+        await me.click("Get the code")
+        await me.sees("The game cannot use a judge")
+
+    use_app(scenario)
