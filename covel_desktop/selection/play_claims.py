@@ -8,6 +8,15 @@ from covel_desktop.i18n import mark, sentences, tr
 from covel_desktop.selection.checks import Basis, Check, Status, status_of
 from covel_desktop.selection.policy import Json, Policy
 
+_STOPS = {
+    "disagreement": mark("Disagreement"),
+    "refusals": mark("Refusals"),
+    "unsure": mark("Unsure"),
+    "failures": mark("Failures"),
+    "latency": mark("Speed"),
+    "cost": mark("Cost"),
+    "calls": mark("Most calls"),
+}
 _FEWEST_CALLS = 20
 _MODES = {"shadow": mark("Shadow"), "canary": mark("Canary")}
 
@@ -42,7 +51,9 @@ def _trial_claim(trial: Json, most_failures: float | None) -> Check:
             share=share_text(_number(trial, "agreement")),
         ),
         tr("Failed calls: {count:,}.", count=failures) if failures else "",
-        tr("Stopped by: {what}.", what=stop) if stop else "",
+        tr("Stopped by: {what}.", what=tr(_STOPS.get(str(stop), "{stop}"), stop=stop))
+        if stop
+        else "",
     )
     share, limit = min(1, failures / max(1, calls)), 1 if most_failures is None else most_failures
     is_broken = bool(stop) or (calls > 0 and wilson(share, calls)[0] > limit)

@@ -16,8 +16,7 @@ from covel_desktop.i18n import tr
 from covel_desktop.playground.desk import digest
 from covel_desktop.playground.question_sets import open_document, path_from, set_path
 from covel_desktop.selection.policy import Json, Policy
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.atomic import save_file
 
 _GATES = {
     *("question", "quality_floors", "forbidden", "service"),
@@ -40,10 +39,7 @@ def save_policy(policy: Policy, path: Path, home: Home) -> Policy:
     refuse_own_file(home.folder, path)
     policy = _with_gates_dated(policy, time.time)
     text = shareable_text(policy, home)
-    try:
-        write_atomically(path, text.encode(errors="backslashreplace"), is_private=False)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from None
+    save_file(path, text.encode(errors="backslashreplace"), is_private=False)
     return policy
 
 

@@ -51,7 +51,7 @@ class CompareView(RunTab):
 
         def widgets() -> Iterator[QWidget]:
             yield from (Banner("warning", text) for text in warnings)
-            yield from (SectionCard(section, picked) for section in found)
+            yield from (SectionCard(section, picked, caveats=warnings) for section in found)
 
         return widgets()
 

@@ -45,7 +45,7 @@ class ResultsView(RunTab):
                 if section.key == "slices":
                     yield self._slices_card(section, standing, question, picked)
                 else:
-                    yield SectionCard(section, picked)
+                    yield SectionCard(section, picked, caveats=warnings)
 
         return widgets()
 
@@ -64,7 +64,7 @@ class ResultsView(RunTab):
             ]
         )
         picker.setFixedWidth(190)
-        card = SectionCard(section, picked, picker)
+        card = SectionCard(section, picked, picker, caveats=[*sections.warnings([standing])])
 
         def sliced(key: str) -> Section:
             divisions = [divide(facts, key)] if key else usual_divisions(facts)

@@ -1,6 +1,6 @@
 """One section of a report: its title, its reading and its charts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from PySide6.QtGui import QGuiApplication
@@ -31,9 +31,12 @@ def _chart(part: Part) -> Clickable:
 
 
 class SectionCard(Card):
-    def __init__(self, section: Section, picked: Picked, *controls: QWidget) -> None:
+    def __init__(
+        self, section: Section, picked: Picked, *controls: QWidget, caveats: Sequence[str] = ()
+    ) -> None:
+        """`caveats` go wherever its numbers are copied."""
         super().__init__(gap=TIGHT)
-        self._picked = picked
+        self._picked, self._caveats = picked, caveats
         self._content = column(gap=SMALL)
         signs = [Picture("warning")] if section.is_warning else []
         copy = Button(tr("Copy the numbers"), self._copy, "icon", "copy")
@@ -62,5 +65,5 @@ class SectionCard(Card):
             chart.accessibleDescription() for chart in self.findChildren(Chart) if chart.isVisible()
         ]
         QGuiApplication.clipboard().setText(
-            "\n".join([self._section.title, self._section.reading, *numbers])
+            "\n".join([*self._caveats, self._section.title, self._section.reading, *numbers])
         )

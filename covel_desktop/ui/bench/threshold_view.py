@@ -65,7 +65,8 @@ class ThresholdView(RunTab):
             if too_few := deciding.too_few_text(choosing, held_out):
                 yield Banner("warning", too_few)
             card = ThresholdCard(choosing, held_out, picked, partial(self._use, standing, question))
-            trade = SectionCard(Section("coverage", plot.name, reading, [plot]), picked)
+            section = Section("coverage", plot.name, reading, [plot])
+            trade = SectionCard(section, picked, caveats=[*sections.warnings([standing])])
 
             def follow(threshold: Threshold) -> None:
                 self._last = subject, threshold

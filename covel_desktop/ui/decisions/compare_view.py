@@ -107,7 +107,9 @@ class CompareView(QWidget):
         yield SectionCard(
             report.advice_section(decision), bool, *[taking("", verb, "primary")] * bool(chosen)
         )
-        yield SectionCard(report.front_section(decision), bool)
+        yield SectionCard(
+            report.front_section(decision), bool, caveats=[*report.cautions(decision)]
+        )
         for one in decision.assessments:
             is_free = not (one.unmet or one.objections or one.is_current or one is chosen)
             instead = [taking(one.name, tr("Choose this one instead"), "link")] if is_free else []

@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QPixmap, QRegion
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.i18n import tr
 from covel_desktop.playground.comparing import Comparison, letter
-from covel_desktop.storage.atomic import write_atomically
-from covel_desktop.storage.failures import cannot_write
+from covel_desktop.storage.atomic import save_file
 from covel_desktop.ui.charts.chart import Chart
 from covel_desktop.ui.charts.grouped_bars import GroupedBars
 from covel_desktop.ui.theme import SMALL, TIGHT, colours
@@ -95,11 +94,7 @@ class ChartCard(Card):
         content = bytes(buffer.data().data())
 
         def save(path: Path) -> None:
-            try:
-                write_atomically(path, content, is_private=False)
-            except OSError as error:
-                workspace.complain(cannot_write(path.parent, error))
-            else:
+            if workspace.attempt(lambda: save_file(path, content, is_private=False)):
                 workspace.announce(tr("Saved {file}", file=path.name))
 
         choose_path(self, tr("Save as PNG…"), save, pattern="PNG (*.png)", save_as="chart.png")

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtWidgets import QListWidget, QTableView
+from PySide6.QtWidgets import QApplication, QListWidget, QTableView
 
 from covel_desktop.bench.runs import store
 from covel_desktop.playground.desk import Desk
@@ -29,6 +29,8 @@ def test_from_a_failure_to_its_reason_its_events_and_a_corrected_class(use_app, 
         await me.sees("4 of 16 calls succeeded.")
         await me.sees("These answers are simulated")
         await me.sees("Output format: JSON mode")
+        await me.click("Copy the numbers")
+        assert "simulated" in QApplication.clipboard().text()
         await bench.click_number(me, "Wrong fact")
         details = me.find("Details")
         await me.until(lambda: "gold is “6”, and should be “5”." in details.text())
