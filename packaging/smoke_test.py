@@ -165,7 +165,8 @@ def _finish(app: App, *arguments: str | Path) -> str:
 
 def children(app: App) -> str:
     inherited = app.handed_over()
-    leaked = [n for n, value in inherited.items() if str(app.program.parent) in value]
+    added = inherited.items() - app.environment("").items()
+    leaked = [name for name, value in added if str(app.program.parent) in value]
     expect(not leaked, f"A child can see the app's folder in {leaked}.")
     expect("COVEL_HOME" in inherited, "A child was not told the home.")
     return "no variable names the app's folder"

@@ -62,9 +62,9 @@ def can_load(library: str) -> bool:
     return True
 
 
-def install_system_packages(tools: dict[str, str]) -> None:
-    """What Qt needs, and the package of each tool that is missing."""
-    packages = [package for library, package in QT_LIBRARIES.items() if not can_load(library)]
+def install_system_packages(libraries: dict[str, str], tools: dict[str, str]) -> None:
+    """The package of each that is missing, and a Chinese font."""
+    packages = [package for library, package in libraries.items() if not can_load(library)]
     if not (shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh"])):
         packages += ["fontconfig", "fonts-noto-cjk"]
     if importlib.util.find_spec("ensurepip") is None:
@@ -101,7 +101,7 @@ def install_project(environment: Path, extras: str) -> str:
 def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["--test"]
     if sys.platform == "linux":
-        install_system_packages(TEST_TOOLS if testing else {})
+        install_system_packages(QT_LIBRARIES, TEST_TOOLS if testing else {})
     python = install_project(ENVIRONMENT, "[dev]" if testing else "")
     if testing:
         return subprocess.call([python, "-m", "pytest", *arguments[1:]], cwd=ROOT)
