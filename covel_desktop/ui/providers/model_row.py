@@ -9,7 +9,6 @@ from covel_desktop.home import operations
 from covel_desktop.home.models import Model, source_label
 from covel_desktop.home.purposes import tag_label
 from covel_desktop.i18n import listing, sentences, tr
-from covel_desktop.playground.targets import model_key
 from covel_desktop.ui.theme import SMALL, TIGHT
 from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
 from covel_desktop.ui.widgets.connection_status import ConnectionStatus
@@ -81,6 +80,8 @@ class ModelRow(QFrame):
         return [(text, icon, action if self._can_edit else None) for text, icon, action in entries]
 
     def _try_it(self) -> None:
+        from covel_desktop.playground.targets import model_key
+
         self._workspace.playground_requested.emit(model_key(self._model))
 
     def _edit(self, model: Model) -> None:

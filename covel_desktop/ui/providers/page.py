@@ -6,7 +6,6 @@ from pathlib import Path
 from covel_desktop.home.models import Provider
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.i18n import tr, tr_count
-from covel_desktop.playground.targets import BUILTIN_KEY
 from covel_desktop.ui.providers.details import ProviderDetails
 from covel_desktop.ui.widgets.buttons import Button, MenuButton, MenuEntry
 from covel_desktop.ui.widgets.dialogs import choose_path
@@ -29,10 +28,7 @@ class ProvidersPage(ListPage):
             tr("Welcome! Covel has no settings in this folder yet."),
             tr("Add a provider and its key, then choose what each model does under Purposes."),
             Button(tr("Find local servers"), self._find_local_servers),
-            Button(
-                tr("Try evaluation without a key"),
-                lambda: workspace.playground_requested.emit(BUILTIN_KEY),
-            ),
+            Button(tr("Try evaluation without a key"), self._try_builtin),
         )
         self._search = SearchInput(tr("Search providers and models"))
         self._details = ProviderDetails(self)
@@ -95,6 +91,11 @@ class ProvidersPage(ListPage):
         dialog = AddProviderDialog(self.workspace)
         dialog.accepted.connect(lambda: self.select(dialog.provider_id))
         dialog.open()
+
+    def _try_builtin(self) -> None:
+        from covel_desktop.playground.targets import BUILTIN_KEY
+
+        self.workspace.playground_requested.emit(BUILTIN_KEY)
 
     def _find_local_servers(self) -> None:
         from covel_desktop.ui.providers.local_servers import LocalServersDialog
