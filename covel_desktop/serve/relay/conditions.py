@@ -67,13 +67,15 @@ class Conditions:
         }
 
     def in_words(self) -> dict[Condition, str]:
+        percents = {name: f"{100 * share:g}%" for name, share in self.shares.items()}
         words = {
-            name: tr(_SHARE_LIMITS[name], share=f"{100 * share:g}%", seconds=self.seconds)
-            for name, share in self.shares.items()
+            name: tr(_SHARE_LIMITS[name], share=share, seconds=self.seconds)
+            for name, share in percents.items()
         }
         if self.dollars_per_call is not None:
+            dollars = f"{self.dollars_per_call:.10f}".rstrip("0").removesuffix(".")
             words[Condition.COST] = tr(
                 "A call costs over ${dollars} on average, or its price is unknown.",
-                dollars=f"{self.dollars_per_call:.10f}".rstrip("0").removesuffix("."),
+                dollars=dollars,
             )
         return words

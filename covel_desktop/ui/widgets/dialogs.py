@@ -73,6 +73,10 @@ class Dialog(QDialog):
             self.scroller.setMinimumHeight(1)
             self.scroller.setMaximumHeight(self.maximumHeight())
         self.resize(width, height)
+        # One that grows while it is open must keep its buttons in view.
+        overhang = self.frameGeometry().bottom() - main.geometry().bottom()
+        if self.isVisible() and overhang > 0:
+            self.move(self.x(), max(main.y(), self.y() - overhang))
 
 
 def confirm(

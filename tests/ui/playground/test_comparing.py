@@ -159,7 +159,7 @@ def test_a_chart_is_copied_and_saved_as_a_picture(use_app, provider, tmp_path):
         await me.run()
         await me.sees("Answered by")
         await me.choose_from_menu("More for the chart of q", "Copy the numbers")
-        assert QApplication.clipboard().text() == "q\na: 80%; b: 20%"
+        assert QApplication.clipboard().text() == "q\nSimulated\na: 80%; b: 20%"
         await me.choose_from_menu("More for the chart of q", "Copy as a picture")
         copied = QApplication.clipboard().image()
         await me.choose_from_menu("More for the chart of q", "Save as PNG…")
