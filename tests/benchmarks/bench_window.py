@@ -23,7 +23,7 @@ def shown(kind):
 
 
 async def until(condition):
-    async with asyncio.timeout(300):
+    async with asyncio.timeout(60):
         while not condition():
             await asyncio.sleep(0.005)
 
@@ -44,7 +44,7 @@ async def open_bench():
 
 async def start_run():
     click(visible("New run…"))
-    await until_said("calls:")
+    await until(lambda: visible("Start the run").isEnabled() if front().isModal() else False)
     click(visible("Start the run"))
     await until(lambda: shown(ActiveRun))
     return shown(ActiveRun)[0]

@@ -32,8 +32,9 @@ def application_loop():
 @contextmanager
 def scratch_home():
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["COVEL_DESKTOP_DATA"] = scratch
-        yield Path(scratch, "home")
+        home = Path(scratch, "home")
+        os.environ.update(COVEL_DESKTOP_DATA=scratch, COVEL_HOME=str(home))
+        yield home
 
 
 @asynccontextmanager

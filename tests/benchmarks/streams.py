@@ -26,8 +26,8 @@ from tests.support.homes import CHAT, table, write_home
 from tests.support.simulated import script
 from tests.support.tasks import case, says, write_task
 
-AT_ONCE, CASES, ROUNDS = 64, 640, 3
-PACES = {"50 events a second each": 0.02, "as fast as they can come": 0}
+AT_ONCE, ROUNDS = 64, 3
+PACES = {"as fast as they can come": (0, 1280), "50 events a second each": (0.02, 192)}
 
 # It reads the streams and parses each reply, but checks, stores and measures nothing.
 SDK_SCRIPT = """
@@ -86,9 +86,9 @@ async def in_the_window(home, path):
 
 def main():
     with application_loop() as loop, scratch_home() as home:
-        path = write_task(home.parent, [case(number) for number in range(CASES)])
-        for title, pace in PACES.items():
-            print(f"{CASES} streams, {AT_ONCE} at a time, {title}")
+        for title, (pace, cases) in PACES.items():
+            path = write_task(home.parent, [case(number) for number in range(cases)])
+            print(f"{cases} streams, {AT_ONCE} at a time, {title}")
             with simulator(home.parent, pace) as url:
                 prices = {"inputPerMToken": 1, "outputPerMToken": 4}
                 write_home(home, {"plugin": table(url, CHAT, pricing=prices)})
@@ -96,7 +96,7 @@ def main():
                 for _ in range(ROUNDS):
                     loop.run_until_complete(in_the_window(home, path))
                     ours.append(by_command(home, path, AT_ONCE).seconds)
-                    theirs.append(timed_process("-c", SDK_SCRIPT, url, CASES, AT_ONCE).seconds)
+                    theirs.append(timed_process("-c", SDK_SCRIPT, url, cases, AT_ONCE).seconds)
             command, sdk = statistics.median(ours), statistics.median(theirs)
             print(f"  command: {command:.1f} s; SDK script: {sdk:.1f} s; {sdk / command:.1f}×")
 
