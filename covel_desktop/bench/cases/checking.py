@@ -1,5 +1,6 @@
 """From a table to cases, with every row that is wrong named before anything is spent."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from covel_desktop.bench.cases.facts import Cases, Facts, fingerprints_of, language_of, length_of
 from covel_desktop.bench.cases.labels import BLANK, UNREADABLE, Vocabulary, kinds, vocabularies
 from covel_desktop.bench.cases.mapping import CaseMapping, Layout, lay_out
-from covel_desktop.bench.cases.table import Cell, Table, is_blank
+from covel_desktop.bench.cases.table import Cell, Table, folded, is_blank
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import as_text
 from covel_desktop.contract.questions import Question, check_json
@@ -20,6 +21,7 @@ MOST_STATE_BYTES = 2**20
 _MOST_NAMED = 10
 _MOST_LISTED = 1000
 _SEARCHED_AT_A_TIME = 1000
+_TOTAL = re.compile(r"((grand )?totals?|sum|[合总總共][计計]|汇总|总数)[\d\s:,.()条行个例]*")
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ def check_cases(
             found.setdefault(index, complaints[text])
         return read
 
-    found.update(ragged_rows(table, layout))
+    if _ends_in_total(table, layout, questions):
+        found[len(table) - 1] = tr("This looks like a total, not a case. Remove it, or label it.")
+    found.update((n, why) for n, why in ragged_rows(table, layout) if n not in found)
     states = _states([cells(name) for name in layout.state], mapping)
     texts = list(map(as_text, states))
     for index, problem in _state_problems(states, texts, mapping.is_object):
@@ -154,6 +158,18 @@ def ragged_rows(table: Table, layout: Layout) -> Iterator[tuple[int, str]]:
                     tr("Text with a separator or a line break in it needs quotes."),
                 ),
             )
+
+
+def _ends_in_total(table: Table, layout: Layout, questions: Mapping[str, Question]) -> bool:
+    """A spreadsheet's last row that begins with the word, and has no label to vouch for it."""
+    if not table.header_row or len(table) < 2:
+        return False
+    row = dict(zip(table.names, (column[-1] for column in table.columns), strict=True))
+    first = next((as_text(cell) for cell in row.values() if not is_blank(cell)), "")
+    return bool(_TOTAL.fullmatch(folded(first[:200]))) and all(
+        vocabulary.read(row.get(layout.labels[name])) < 0
+        for name, vocabulary in vocabularies(questions).items()
+    )
 
 
 def _shown(cell: Cell) -> str:

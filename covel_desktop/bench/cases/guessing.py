@@ -27,7 +27,8 @@ def guess_mapping(
         return [spelling[folded(name)] for name in names if folded(name) in spelling]
 
     is_same_state = len(present(*earlier.state)) == len(earlier.state)
-    wordiest = sorted(samples, key=lambda name: -sum(len(as_text(c)) for c in samples[name]))
+    # A long text that every row repeats is a setting, not the case.
+    wordiest = sorted(samples, key=lambda name: -sum(map(len, {*map(as_text, samples[name])})))
     state = present(*earlier.state) if is_same_state else (present(*_STATE_NAMES) + wordiest)[:1]
     named = {n: present(earlier.labels.get(n, n), *label_names(n)) for n in questions}
     labels = {name: found[0] for name, found in named.items() if found and found[0] not in state}

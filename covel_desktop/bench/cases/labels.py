@@ -69,9 +69,9 @@ class Vocabulary:
         if meanings := self._meanings(cell):
             choices = listing([self.titles[place] for place in sorted(meanings)])
             return tr("“{label}” could mean any of: {choices}.", label=label, choices=choices)
-        return tr(
-            "“{label}” is not one of: {choices}.", label=label, choices=listing(self.keys, 12)
-        )
+        # “Yes” and “No” are what the table shows, and a cell may say them.
+        offered = self.titles if self.titles == [tr("No"), tr("Yes")] else self.keys
+        return tr("“{label}” is not one of: {choices}.", label=label, choices=listing(offered, 12))
 
     def _meanings(self, cell: Cell) -> set[int]:
         text = as_text(cell)

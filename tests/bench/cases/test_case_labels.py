@@ -89,3 +89,24 @@ def test_an_earlier_mapping_stands_where_it_still_fits(tmp_path):
     content = "text,line,a,b\nHi,Ho,yes,no\n"
     guessed = guess(tmp_path, content, state=("line",), labels={"rude": "B"}, slices=("a", "gone"))
     assert guessed == CaseMapping(state=("line",), labels={"rude": "b"}, slices=("a",))
+
+
+def test_a_setting_that_every_row_repeats_is_not_guessed_to_be_the_state(tmp_path):
+    rows = "".join(f"The old dock on a wet night,I greet guard {n}\n" for n in range(9))
+    assert guess(tmp_path, "scene,line\n" + rows).state == ("line",)
+
+
+@pytest.mark.parametrize("last", ["合计,2,", ",Total: 2,", "总计,,2", ",共计 2 条,", "合计"])
+def test_a_total_row_is_not_run_as_a_case(tmp_path, last):
+    checked = check(write(tmp_path / "a.csv", f"id,text,intent\n1,a,talk\n2,b,\n{last}\n"))
+    assert checked.cases.states == ["a", "b"]
+    assert "looks like a total" in checked.problems[2].text
+
+
+@pytest.mark.parametrize("rows", ["a,\nTotal,talk", "Total,\na,", "a,\nTotal war,"])
+def test_a_case_may_say_total(tmp_path, rows):
+    assert not check(write(tmp_path / "a.csv", f"text,intent\n{rows}\n")).problems
+
+
+def test_a_slip_in_a_yes_or_no_is_answered_in_the_words_of_the_table():
+    assert "No, Yes" in labels_of(QUESTIONS["rude"]).complaint("yse")
