@@ -21,6 +21,7 @@ from pydantic_core import from_json, to_json
 
 from covel_desktop.bench.cases.facts import Cases, Facts, Ints
 from covel_desktop.bench.runs.chats import CHAT_COLUMNS, Chats
+from covel_desktop.bench.runs.glimpses import glimpse, variety_of
 from covel_desktop.bench.runs.records import FIGURES, Packing, Record, Records
 from covel_desktop.bench.runs.snapshot import Snapshot
 from covel_desktop.contract.errors import CovelError
@@ -35,6 +36,7 @@ MOST_NAME_CHARACTERS = 200
 
 _SNAPSHOT = TypeAdapter(Snapshot)
 _ROWS_AT_A_TIME = 1000
+_SAMPLED = 20
 _OF_RUN = "id >= :run << 32 AND id < (:run + 1) << 32"
 
 
@@ -178,12 +180,17 @@ def state_of(run_id: int, case: int) -> Any:
 
 
 def state_beginnings(run_id: int, cases: Sequence[int]) -> dict[int, str]:
+    """For lists. Of a state with several parts, those that tell cases apart come first."""
     start = first_id(run_id)
     with database() as connection:
         marks = ",".join("?" * len(cases))
-        query = f"SELECT id, substr(state, 1, 300) FROM bench_states WHERE id IN ({marks})"
-        rows = connection.execute(query, [start + case for case in cases])
-        return {number - start: text for number, text in rows}
+        query = "SELECT id, is_json, iif(is_json, state, substr(state, 1, 300)) FROM bench_states"
+        first = connection.execute(f"{query} WHERE id BETWEEN ? AND ?", (start, start + _SAMPLED))
+        variety = variety_of(_state(*row[1:]) for row in first)
+        rows = connection.execute(
+            f"{query} WHERE id IN ({marks})", [start + case for case in cases]
+        )
+        return {number - start: glimpse(_state(*row), variety) for number, *row in rows}
 
 
 def full_records(ids: Sequence[int]) -> Iterator[Record]:

@@ -128,7 +128,7 @@ class CallsDialog(Dialog):
             *[tr("Before")] * bool(self._against),
             tr("Class") if self._is_whole else tr("Answer"),
         ]
-        widths = [150, *[84] * 3, 60] if self._against else [215, 98, 98, 60]
+        widths = [140, 76, 76, 88, 60] if self._against else [194, 88, 98, 60]
         if snapshot.task:
             widths = [130, 70, 100, 100] if self._against else [200, 84, 130]
         elif len(rows):

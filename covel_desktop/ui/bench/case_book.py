@@ -22,7 +22,7 @@ from covel_desktop.bench.runs.store import Run
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.jsontext import compact_json
 from covel_desktop.contract.questions import EvaluationRequest
-from covel_desktop.i18n import tr
+from covel_desktop.i18n import shorten, tr
 from covel_desktop.playground.desk import CaseEdits, Desk
 from covel_desktop.playground.documents import to_request
 from covel_desktop.playground.draft import DraftError, Spot, Value
@@ -181,7 +181,15 @@ def questions_of(desk: Desk) -> EvaluationRequest:
         return task.request
     if desk.draft.unread_json is not None:
         raise DraftError(tr("The JSON view holds text that cannot be read."), Spot("state"))
-    return to_request(replace(desk.draft, state=Value()))
+    try:
+        return to_request(replace(desk.draft, state=Value()))
+    except DraftError as error:
+        # The forms are out of sight here, so the message has to say which question it means.
+        if error.spot.question is None:
+            raise
+        name = shorten(desk.draft.questions[error.spot.question].name.strip(), 40)
+        named = tr("{place}: {text}", place=name, text=error.message) if name else error.message
+        raise DraftError(named, error.spot) from None
 
 
 def _stamp(desk: Desk, mapping: CaseMapping) -> object:

@@ -25,6 +25,7 @@ _LONGEST_INLINE = 300
 _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2)
 _CLEARING_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _STATE_WIDTH, _OTHER_WIDTH = 330, 112
+_HEADING_MARGIN = 24
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,12 @@ class CaseTable(Table):
             self._source, self.columns = source, _columns(source, self._book.sheet.names)
         self.positions = positions if source else ()
         states = len(source.checked.layout.state) if source else 1
-        widths = [max(_STATE_WIDTH // states, _OTHER_WIDTH)] * states + [_OTHER_WIDTH] * len(
-            self.columns
-        )
+        least = max(_STATE_WIDTH // states, _OTHER_WIDTH)
+        measure = self.horizontalHeader().fontMetrics().horizontalAdvance
+        widths = [least] * states + [
+            min(max(measure(one.heading) + _HEADING_MARGIN, _OTHER_WIDTH), _STATE_WIDTH // 2)
+            for one in self.columns[states:]
+        ]
         self.display([column.heading for column in self.columns], len(self.positions), widths)
 
     @property

@@ -174,14 +174,16 @@ class CasesView(QWidget):
         self._sheet.setVisible(has_rows)
         if is_appearing and self.isVisible():
             self._table.setFocus()
+        count = len(book.source.checked.problems) if book.source else 0
         if self._is_narrowed and (book.sheet.table.digest, len(book.sheet)) == self._narrowed_from:
             # A row that is being labelled does not vanish from under the cursor.
             self._show_rows(self._table.positions)
         else:
+            if self._filter.value() == "problems" and book.source and not count:
+                self._filter.select("all")
             self._narrow()
         lengths = book.source.checked.cases.facts.lengths[:200].tolist() if book.source else []
         self._state.set_lines(4 if 2 * sum(n > _LONG for n in lengths) > len(lengths) else 2)
-        count = len(book.source.checked.problems) if book.source else 0
         text = tr_count("{count:,} row has a problem.", "{count:,} rows have problems.", count)
         self._problems.display(text if count else "")
         source = book.source
@@ -218,7 +220,7 @@ class CasesView(QWidget):
         if source and position is not None:
             cells = [self._book.sheet.cell(position, name) for name in source.checked.layout.state]
             state = " · ".join(
-                as_text(cell)[:_MOST_PREVIEWED] for cell in cells if cell is not None
+                as_text(cell)[:_MOST_PREVIEWED] for cell in cells if cell not in (None, "")
             )
             problem, hint = source.checked.problems.get(position), tr("Enter edits the cell.")
             if vocabulary := table.column.vocabulary:

@@ -12,6 +12,7 @@ from covel_desktop.bench.metrics.thresholds import Part, halves
 from covel_desktop.bench.report import deciding, sections
 from covel_desktop.bench.report.parts import Point, Section
 from covel_desktop.bench.runs.rescoring import is_comparable
+from covel_desktop.bench.runs.samples import as_measured
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.i18n import listing, sentences, tr
 from covel_desktop.playground.readings import judge_text
@@ -124,6 +125,7 @@ class ThresholdView(RunTab):
 
         async def show_code() -> None:
             if checked := await session.checked_request():
-                CodeDialog(session, checked[0], None, target_key(standing.candidate)).open()
+                request = await asyncio.to_thread(as_measured, checked[0], run.entry.id)
+                CodeDialog(session, request, None, target_key(standing.candidate)).open()
 
         session.workspace.tasks.start(show_code())

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.questions import EvaluationRequest
-from covel_desktop.i18n import tr, tr_count
+from covel_desktop.i18n import sentences, shorten, tr, tr_count
 from covel_desktop.playground.checks import Finding, Level, review
 from covel_desktop.playground.code.export import Export, Form, answered_version, plan_export
 from covel_desktop.playground.runs import Run
@@ -126,7 +126,8 @@ class CodeDialog(Dialog):
             "{count} things may fail or differ in the game.",
             len(self._game_risks),
         )
-        self._risks.display(risks if self._game_risks else "")
+        first = [shorten(one.named(found.draft).text, 160) for one in self._game_risks[:1]]
+        self._risks.display(sentences(risks * (len(self._game_risks) > 1), *first))
 
     def _copy_code(self) -> None:
         QGuiApplication.clipboard().setText(self._code)
@@ -146,6 +147,8 @@ class CodeDialog(Dialog):
 
     def _show_risk(self) -> None:
         self.accept()
+        # The bench opens this dialog too.
+        self._session.workspace.playground_requested.emit("")
         if self._picked not in self._session.targets:
             self._session.set_targets([self._picked.key])
         self._session.focus_requested.emit(self._game_risks[0].spot)

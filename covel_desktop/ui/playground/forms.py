@@ -109,6 +109,9 @@ class Forms(Scroller):
             self._drawing.finish()
             card = next(c for c in self._cards if c.index == self._current and not c.isHidden())
             target = card.input_at(spot)
+            if spot.field == "name":
+                # Otherwise a new question shows its name, and none of the fields to fill in.
+                self.reveal(card)
         target.point_at(spot.offset)
         self.reveal(target)
 

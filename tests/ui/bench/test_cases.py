@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 from covel_desktop.bundled import RESOURCES
 from covel_desktop.playground.desk import Desk
+from covel_desktop.playground.question_sets import open_draft
 from tests.support.homes import KEY, everything_in
 
 
@@ -278,5 +279,28 @@ def test_changing_the_language_keeps_the_edits(use_app, bench):
         await me.choose_from_menu("English", "简体中文")
         await me.sees("1 条样例")
         assert bench.column(me, "样例", 1) == ["是"]
+
+    use_app(scenario)
+
+
+def test_removing_the_last_bad_row_brings_the_others_back(use_app, bench):
+    bench.prepare([*bench.rows(3), ["Total", "", "", ""]])
+
+    async def scenario(me):
+        await me.click("Show them")
+        await me.sees("looks like a total")
+        await me.keys("Alt+Del")
+        await me.until(lambda: len(bench.column(me, "Cases", 0)) == 3)
+
+    use_app(scenario)
+
+
+def test_an_unfinished_question_is_named(use_app, bench):
+    bench.prepare(bench.rows(3))
+    draft, origin = open_draft(bench.set)
+    Desk(draft.with_question(1, draft.questions[1].with_rows(())), origin).save()
+
+    async def scenario(me):
+        await me.sees("intent: ")
 
     use_app(scenario)

@@ -1,6 +1,11 @@
+import json
+from types import SimpleNamespace
+
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTableView
 
+from covel_desktop.playground.desk import Desk
+from covel_desktop.playground.question_sets import open_draft
 from covel_desktop.ui.charts.clickable import Clickable
 from covel_desktop.ui.charts.threshold_chart import ThresholdChart
 from tests.support.person import LEFT
@@ -167,5 +172,50 @@ def test_a_threshold_can_be_dragged_among_crowded_probabilities(use_app, bench):
         chart = me.visible(ThresholdChart)[0]
         me.bot.mouseClick(chart, LEFT, pos=QPoint(int(0.83 * chart.width()), 40))
         await me.sees("and 100% of those rightly")
+
+    use_app(scenario)
+
+
+def test_a_state_of_several_columns_in_the_list_of_calls_and_in_the_code(use_app, bench):
+    def by_line(request):
+        return bench.answer(SimpleNamespace(body={"state": request.body["state"]["state"]}))
+
+    bench.prepare([[*row[:3], "The dock. " * 50] for row in bench.rows(10)], by_line)
+    bench.cases.write_text(bench.cases.read_text().replace("kind", "scene"))
+    document = json.loads(bench.set.read_text())
+    document["cases"]["state"] = ["scene", "state"]
+    bench.set.write_text(json.dumps(document))
+    Desk(*open_draft(bench.set)).save()
+
+    async def scenario(me):
+        await bench.run(me)
+        await bench.click_number(me, "Wrong answers: 2")
+        beginnings = {text[:17] for text in bench.column(me, "Calls", 0)}
+        assert beginnings == {"case 5 0.55 · The", "case 6 0.65 · The"}
+        await me.click("Close")
+        await me.click("Threshold")
+        await me.sees("On the held-out cases")
+        await me.click("Use it in the plugin code")
+        await me.until(lambda: me.can_see("Code", QPlainTextEdit) and me.texts("Code")[0])
+        assert 'scene: "The dock.' in me.texts("Code")[0]
+
+    use_app(scenario)
+
+
+def test_a_risk_in_the_code_is_named_and_leads_to_the_playground(use_app, bench):
+    bench.prepare(bench.rows(10))
+    document = json.loads(bench.set.read_text())
+    document["questions"]["shut"] = {"type": "boolean", "criteria": {"false": "It is open."}}
+    bench.set.write_text(json.dumps(document))
+    Desk(*open_draft(bench.set)).save()
+
+    async def scenario(me):
+        await bench.run(me)
+        await me.click("Threshold")
+        await me.sees("On the held-out cases")
+        await me.click("Use it in the plugin code")
+        await me.sees("shut: This may fail in the game")
+        await me.click("Show me")
+        await me.sees("Add a question")
 
     use_app(scenario)

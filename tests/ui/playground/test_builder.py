@@ -5,6 +5,7 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from covel_desktop.playground.desk import Desk
+from covel_desktop.ui.playground.question_card import QuestionCard
 from tests.support.drafts import CHOICE, leave_on_desk, numbered_options
 from tests.support.homes import OPENAI, OPENROUTER, saved_toml, table, write_home
 
@@ -285,5 +286,18 @@ def test_restored_state_is_shown_whole(use_app):
         state = me.find("State")
         await me.until(lambda: state.verticalScrollBar().maximum() == 0)
         assert state.document().lineCount() > 4
+
+    use_app(scenario)
+
+
+def test_a_new_question_comes_into_view_with_its_fields(use_app, provider):
+    provider()
+    leave_on_desk({f"q{number}": CHOICE for number in range(3)})
+
+    async def scenario(me):
+        await me.until(lambda: len(me.visible(QuestionCard)) == 3)
+        await me.keys("Alt+1")
+        card = me.visible(QuestionCard)[-1]
+        await me.until(lambda: card.visibleRegion().boundingRect().height() == card.height())
 
     use_app(scenario)
