@@ -72,7 +72,10 @@ def high_risk_check(most: int, marks: Marks, before: Floats) -> Check:
     after, title = marks.success_by_case, tr("High-risk cases")
     is_risky = (marks.run.facts.kinds == HIGH_RISK) & ~np.isnan(after - before)
     if not is_risky.any():
-        finding = tr("No labelled case is marked high-risk. Mark some, or turn this gate off.")
+        finding = tr(
+            "No labelled case is marked high-risk. Mark some in the bench's Kind column, "
+            "or empty the high-risk field in Requirements."
+        )
         if marks.standing.not_asked:
             finding = tr("Not yet asked: {count:,}.", count=marks.standing.not_asked)
         return Check("highRisk", title, Status.UNPROVEN, finding, Basis.UNTESTED)

@@ -105,11 +105,12 @@ def front_section(decision: Decision) -> Section:
         parts += filter(None, plots)
     reading = sentences(
         tr("Quality is the share of labelled calls that the plugin would act on rightly."),
+        tr("The set's thresholds apply. An unsure answer, and a call with none, is no success."),
         tr(
             "Among those that pass, no other beats these on all three: {names}.",
             names=listing(front),
         )
-        if front
+        if sum(not one.unmet for one in decision.assessments) > 1
         else "",
     )
     return Section("front", title, reading, parts)
@@ -117,7 +118,8 @@ def front_section(decision: Decision) -> Section:
 
 def _plot(decision: Decision, axis: int, name: str, text: Callable[[float], str]) -> Plot | None:
     shown = [o for o in decision.assessments if not o.unmet and math.isfinite(o.position[axis])]
-    if not shown:
+    # A lone dot shows no trade-off, and pushes the gates out of sight.
+    if len(shown) < 2:
         return None
     most = _round_above(max(one.position[axis] for one in shown))
     dots, line = [], list[tuple[float, float]]()

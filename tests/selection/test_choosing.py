@@ -268,3 +268,9 @@ def test_a_gate_that_could_never_trip_is_refused(gates, words):
     with pytest.raises(CovelError) as caught:
         decided({"old": right_except()}, **gates)
     assert words in caught.value.message
+
+
+def test_a_lone_passing_model_makes_no_front():
+    section = front_section(decided({"old": right_except(*range(100)), "new": right_except()}))
+    assert len(section.parts) == 1
+    assert "no other beats" not in section.reading

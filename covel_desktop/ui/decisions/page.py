@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -29,6 +30,8 @@ _PATTERN = "JSON (*.json)"
 
 
 class DecisionsPage(Page):
+    _trial_wanted = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             workspace,
@@ -133,6 +136,7 @@ class DecisionsPage(Page):
         trial = TrialView(self.workspace, self)
         trial.follow(dossier.policy, dossier.path)
         dossier.changed.connect(lambda: trial.follow(dossier.policy, dossier.path))
+        self._trial_wanted.connect(trial.propose_shadow)
         trial.ended.connect(dossier.reload)
         return trial
 
@@ -141,6 +145,8 @@ class DecisionsPage(Page):
 
     def _after_choosing(self, can_be_tried: bool) -> None:
         self._show_step("trial" if can_be_tried else "switch")
+        if self._step == "trial":
+            self._trial_wanted.emit()
 
     def _begin(self) -> None:
         if self.finish_editing():

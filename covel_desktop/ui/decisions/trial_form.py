@@ -58,7 +58,9 @@ class TrialForm(Card):
         self._mode = Mode.RELAY
         self._folder = home_data_folder("captures", workspace.home.folder)
         self._purpose, self._candidate = Picker(tr("Purpose")), Picker(tr("Candidate"))
-        modes = Segments({mode: tr(words[0]) for mode, words in _MODES.items()}, self._mode)
+        self._modes = modes = Segments(
+            {mode: tr(words[0]) for mode, words in _MODES.items()}, self._mode
+        )
         self._meaning = Paragraph(role="muted")
         self._caps = [
             NumberField(tr("Most calls"), numbers.CALL_CAP, "1000", tr("No limit")),
@@ -100,6 +102,12 @@ class TrialForm(Card):
         is_new = (was and was.primary) != (policy and policy.primary)
         primary = primary_model(self._workspace.home, policy) if policy and is_new else None
         self.offer_choices(primary.ref if primary else "")
+
+    def propose_shadow(self) -> None:
+        """Relaying alone would not try the model that was just chosen."""
+        if self._mode is Mode.RELAY:
+            self._modes.select(Mode.SHADOW)
+            self._set_mode(Mode.SHADOW)
 
     def offer_choices(self, candidate: str = "") -> None:
         home, policy = self._workspace.home, self._policy

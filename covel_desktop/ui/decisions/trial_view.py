@@ -49,6 +49,9 @@ class TrialView(QWidget):
     def is_busy(self) -> bool:
         return self._keeper.is_busy
 
+    def propose_shadow(self) -> None:
+        self._form.propose_shadow()
+
     def follow(self, policy: Policy | None, path: Path | None) -> None:
         """A trial that is under way keeps the policy that it began with."""
         self._form.follow(policy, path)

@@ -51,6 +51,7 @@ def test_from_nothing_to_a_switch_and_back(use_app, gates):
         await me.click("Close")
         await me.click("Choose it")
         await me.until(lambda: saved(gates).primary)
+        await me.sees("A candidate is asked on the side.")
         await me.click("4  Switch")
         await me.sees("The rollback has not been tried.")
         assert not me.find("Switch…").isEnabled()
