@@ -52,6 +52,16 @@ class HomeFile:
         return Problem(Severity.WARNING, text, self.name, line, **about)
 
 
+def legible_line(line: str) -> str:
+    """The game tolerates comments in GBK, so a file may hold both encodings."""
+    try:
+        content = line.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return line.encode(errors="replace").decode()
+    is_utf8 = content.decode(errors="replace") == line
+    return line if is_utf8 else content.decode("gb18030", "replace")
+
+
 def read_file(folder: Path, name: str) -> HomeFile:
     try:
         with (folder / name).open("rb") as file:

@@ -1,7 +1,7 @@
 """llm.toml: the base purposes. One fault anywhere makes the game discard them all."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic_core import ValidationError
 
 from covel_desktop.contract.javascript import javascript_order
 from covel_desktop.contract.problems import Flaw, Problem
+from covel_desktop.contract.punctuation import full_width_advice
 from covel_desktop.contract.validation import dotted, findings
 from covel_desktop.home.files import HomeFile
 from covel_desktop.home.toml_schema import FIELD_NAMES, TomlPurpose, validate_purpose
@@ -20,6 +21,17 @@ from covel_desktop.i18n import sentences, tr
 
 # tomlkit is slow, and most changes to a home leave this file alone.
 _parse_unchanged = lru_cache(maxsize=2)(parse_toml)
+# The other names are one letter away from ordinary words, such as "tags" and "sources".
+_UNMISTAKABLE = (
+    "provider",
+    "model",
+    "baseUrl",
+    "protocol",
+    "fallback",
+    "reasoningEffort",
+    "contextWindow",
+    "maxOutputTokens",
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,7 @@ def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
     try:
         tables = _parse_unchanged(substitution.text).get("covel")
     except TomlError as error:
-        return use_default((error.message, error.line, None))
+        return use_default((_syntax_fault(file, error), error.line, None))
     if not isinstance(tables, dict) or not tables:
         return use_default(
             (tr("It needs at least one purpose, such as [covel.story]."), None, None)
@@ -68,11 +80,40 @@ def parse_llm_toml(file: HomeFile, variables: Mapping[str, str]) -> LlmToml:
             for place, finding in findings(error):
                 shown = substitution.as_written(name)
                 text = tr("{place}: {text}", place=dotted(("covel", shown, *place)), text=finding)
-                faults.append((text, lines.line_of("covel", name, *place), shown))
+                line = lines.line_of("covel", name, *place)
+                if slip := _misspelling(tables[name], place[:1] or ("provider", "baseUrl")):
+                    text, line = _ignored(*slip), lines.line_of("covel", name, slip[0])
+                faults.append((text, line, shown))
     if faults:
         return use_default(*faults)
     warnings = list(_warnings(file, tables, lines))
     return LlmToml(purposes, False, substitution, lines, warnings=warnings)
+
+
+def _syntax_fault(file: HomeFile, error: TomlError) -> str:
+    """In a GBK file the parser sees only U+FFFD where its author sees a full-width sign."""
+    lines = (file.content or b"").split(b"\n")
+    line = lines[error.line - 1] if error.line and error.line <= len(lines) else b""
+    code = line.partition(b"#")[0]
+    if "\ufffd" in code.decode(errors="replace") and (
+        advice := full_width_advice(code.decode("gb18030", "replace"))
+    ):
+        return TomlError(advice, error.line).message
+    return error.message
+
+
+def _misspelling(table: object, wanted: Container[object]) -> tuple[str, str] | None:
+    """What was written for a field that is missing, and that field."""
+    if isinstance(table, dict):
+        for written in table:
+            meant = meant_field(written, table)
+            if meant and meant in wanted and meant not in table:
+                return written, meant
+    return None
+
+
+def _ignored(written: str, meant: str) -> str:
+    return tr("Covel ignores “{written}”. Write “{meant}”.", written=written, meant=meant)
 
 
 def _undefined(name: str) -> str:
@@ -103,19 +144,30 @@ def _warnings(file: HomeFile, tables: dict[str, Any], lines: LineFinder) -> Iter
             if _loosely(written) == "apikey":
                 flaw = Flaw.STRAY_KEY
                 text = tr("Covel ignores a key written here. Save it with its provider instead.")
-            elif meant := meant_field(written):
+            elif meant := meant_field(written, table):
                 flaw = Flaw.MISSPELT_FIELD
-                text = tr(
-                    "Covel ignores “{written}”. Write “{meant}”.", written=written, meant=meant
-                )
+                text = _ignored(written, meant)
             else:
                 continue
             line = lines.line_of("covel", name, written)
             yield file.warning(text, line, purpose=name, flaw=flaw, field=written)
 
 
-def meant_field(written: str) -> str | None:
-    return next((name for name in FIELD_NAMES if _loosely(name) == _loosely(written)), None)
+def meant_field(written: str, table: Mapping[str, Any]) -> str | None:
+    """A typing slip counts only where the table lacks the field: “mode” may be meant as it is."""
+    loose = _loosely(written)
+    alike = [name for name in FIELD_NAMES if _loosely(name) == loose]
+    if not alike and isinstance(table.get(written), str | int):
+        missing = (name for name in _UNMISTAKABLE if name not in table)
+        alike = [name for name in missing if _is_one_slip_apart(loose, _loosely(name))]
+    return next(iter(alike), None)
+
+
+def _is_one_slip_apart(a: str, b: str) -> bool:
+    """One letter is extra, missing or wrong, or two neighbours have changed places."""
+    while a and a[:1] == b[:1]:
+        a, b = a[1:], b[1:]
+    return b in (a[1:], a[1::-1] + a[2:]) or b[1:] in (a, a[1:])
 
 
 def _loosely(name: str) -> str:

@@ -229,3 +229,33 @@ def test_rescue_drops_one_bad_model_where_the_game_would_drop_them_all(sample):
     question = refused(sample, rescue_settings(), NeedsConsent).cause
     assert "llm.providers[0].models[0], llm.slotConfig.story" in question
     assert len(apply(sample, rescue_settings()).providers["openrouter"].connection.models) == 2
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ('model    = "qwen3:8b"', 'modle    = "qwen3:8b"'),
+        ('model    = "qwen3:8b"', 'models    = "qwen3:8b"'),
+        ('provider = "ollama"', 'provder = "ollama"'),
+        ('fallback = "story"', 'fallbeck = "story"'),
+    ],
+)
+def test_mistyped_field_is_named_and_repaired(right, wrong, sample):
+    replace_in(sample / TOML, right, wrong)
+    problem = find_problems(Home.read(sample))[0]
+    assert f"“{wrong.split()[0]}”. Write “{right.split()[0]}”" in problem.message
+    assert wrong in (sample / TOML).read_text("utf-8").splitlines()[problem.line - 1]
+    assert_clean(sample)
+
+
+@pytest.mark.parametrize("line", ['mode = "fast"', 'tags = "a"', 'sources = "a/b"'])
+def test_field_that_only_resembles_one_is_left_alone(line, sample):
+    replace_in(sample / TOML, 'provider = "ollama"', f'provider = "ollama"\n{line}')
+    assert find_problems(Home.read(sample)) == []
+
+
+def test_full_width_sign_in_a_gbk_file_is_named(sample):
+    replace_in(sample / TOML, 'provider = "ollama"', "provder = “ollama”")
+    (sample / TOML).write_bytes((sample / TOML).read_bytes().decode().encode("gbk"))
+    assert "The sign “ is full-width" in find_problems(Home.read(sample))[0].message
+    assert_clean(sample)

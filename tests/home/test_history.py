@@ -185,3 +185,11 @@ def test_newer_games_settings_are_never_restored_over(sample):
     apply(sample, ops.unbind("story"))
     (sample / "settings.json").write_text('{"schemaVersion": 3, "scopes": {}}')
     assert "newer Covel" in refused(sample, restore(latest(sample).before, "", Masks())).message
+
+
+def test_difference_of_a_gbk_file_is_legible(folder):
+    text = '[covel.story]\n# 我的配置\nprovider = "ollama"\nmodel = "m"\n'
+    folder.mkdir()
+    (folder / "llm.toml").write_bytes(text.encode("gbk"))
+    apply(folder, ops.rename_purpose("story", "tale"))
+    assert "  # 我的配置" in shown(folder, latest(folder))

@@ -450,3 +450,16 @@ def test_settings_that_cannot_be_used_are_shown_but_not_edited(use_app, sample):
         assert not any(me.find(name).isEnabled() for name in ("Model for story", "Temperature"))
 
     use_app(scenario)
+
+
+def test_dialog_grows_with_its_models_and_all_are_announced(use_app, sample):
+    async def scenario(me):
+        await me.select_provider("openrouter")
+        await me.click("Add model")
+        height = me.front.height()
+        await me.type("Model IDs", "a\nb\nc\nd")
+        await me.until(lambda: me.front.height() > height)
+        await me.click("Add")
+        await me.sees("Added a, b, c, …")
+
+    use_app(scenario)

@@ -6,7 +6,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QWidget
 
+from covel_desktop.home import operations as ops
 from covel_desktop.home.snapshot import Home
+from tests.support.changes import apply
 from tests.support.homes import (
     CHAT,
     OPENROUTER,
@@ -121,7 +123,8 @@ def test_purpose_is_created_given_a_fallback_renamed_and_deleted(use_app, sample
         await me.sees("There already is a purpose")
         await me.type("Name", "判定")
         await me.click("Create")
-        assert me.choices("If it fails, use") == [
+        assert "intent · " in me.choices("If it fails, use")[2]
+        assert [one.partition(" · ")[0] for one in me.choices("If it fails, use")] == [
             "No fallback",
             "evaluation",
             "intent",
@@ -325,7 +328,23 @@ def test_empty_evaluation_purpose_leads_to_an_evaluation_model(use_app, folder):
         await me.pick("Provider", "OpenRouter")
         await me.type("Model IDs", "typesafe/jev-1.13")
         await me.click("Add")
-        assert me.choices("Model for evaluation") == ["typesafe/jev-1.13 · openrouter"]
+        await me.sees("It now serves: evaluation.")
+        await me.sees("A fallback is another purpose")
 
     use_app(scenario)
     assert saved_entries(folder)["llm.providers"][0]["protocol"] == OPENROUTER
+
+
+def test_evaluation_model_joins_a_relay_that_is_already_there(use_app, folder):
+    apply(folder, ops.add_provider("my-relay", ["chat"], address="http://127.0.0.1:9/v1"))
+
+    async def scenario(me):
+        await me.open_purpose("evaluation")
+        await me.click("Add a model")
+        await me.pick("Provider", "my-relay")
+        await me.type("Model IDs", "jev-latest")
+        await me.click("Add")
+        await me.sees("Added jev-latest")
+
+    use_app(scenario)
+    assert Home.read(folder).purposes["evaluation"].model.target == "my-relay:jev-latest"

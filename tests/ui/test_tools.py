@@ -208,3 +208,14 @@ def test_editor_corrects_what_is_certain_and_follows_outside_edits(use_app, samp
         await me.sees("Covel accepts this")
 
     use_app(scenario)
+
+
+def test_editor_warns_of_a_field_that_the_game_would_ignore(use_app, sample):
+    async def scenario(me):
+        await me.click("Edit llm.toml")
+        await retype(me, 'fallback = "story"', 'falback = "story"')
+        await me.sees("Covel ignores “falback”")
+        await retype(me, "falback", "fallback")
+        await me.until(lambda: "Covel ignores" not in me.reads())
+
+    use_app(scenario)

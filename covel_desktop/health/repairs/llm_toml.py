@@ -65,7 +65,7 @@ def _mend_field(home: Home, problem: Problem, purpose: Purpose, base: Model) -> 
     if problem.flaw is Flaw.STRAY_KEY:
         return _move_key(home, name, field, base)
     if problem.flaw is Flaw.MISSPELT_FIELD:
-        meant = meant_field(field)
+        meant = meant_field(field, base.declared)
         if meant and meant not in base.declared:
             words = tr("Write “{value}”.", value=meant)
             return words, lambda edit: edit.toml.rename((*table_of(edit, name), field), meant)

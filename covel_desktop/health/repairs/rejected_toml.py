@@ -112,11 +112,11 @@ def _mend_tables(editor: TomlEditor, text: str, home: Home) -> Iterator[str]:
 
 def _mend_field(editor: TomlEditor, path: Path, table: dict[str, Any], text: str) -> Iterator[str]:
     field, value = path[-1], table[path[-1]]
-    meant = meant_field(field)
+    meant = meant_field(field, table)
     is_level = isinstance(value, str) and value in EFFORTS
     if meant and meant not in table and (field != "reasoning_effort" or is_level):
         editor.rename(path, meant)
-        yield tr("Write “{value}”.", value=meant)
+        yield tr("Change “{written}” to “{meant}”.", written=field, meant=meant)
     elif field in ("thinking", "reasoning_effort") or _is_needless_blank(field, table):
         editor.comment_out(path)
         yield tr("Turn “{field}” into a comment.", field=field)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import NamedTuple
 
-from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON
+from covel_desktop.home.files import LLM_TOML, SETTINGS_JSON, legible_line
 from covel_desktop.home.history.backups import Backup, Texts
 from covel_desktop.home.history.masks import Masks
 from covel_desktop.home.snapshot import Home
@@ -82,4 +82,4 @@ def _lines(name: str, text: str) -> list[str]:
             text = json.dumps(json.loads(text)["entries"], ensure_ascii=False, indent=2)
         except (ValueError, LookupError, TypeError, RecursionError):
             text = text.removeprefix("\ufeff")
-    return text.encode(errors="replace").decode().splitlines()
+    return [legible_line(line) for line in text.splitlines()]

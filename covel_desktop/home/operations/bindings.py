@@ -79,6 +79,15 @@ def bind_first_text_model(edit: Edit, ref: str, protocol: str) -> None:
         edit.remarks.append(tr("It now serves: {purposes}.", purposes=listing(free)))
 
 
+def bind_if_unset(edit: Edit, name: str, ref: str, protocol: str) -> None:
+    """A model that was added for an empty purpose takes it, if it is of that kind."""
+    purpose = edit.home.purpose(name)
+    fits = describe_protocol(protocol).output == purpose.tag
+    if fits and purpose.model is None and not edit.home.toml.rejections:
+        set_binding(edit, name, {"modelRef": ref})
+        edit.remarks.append(tr("It now serves: {purposes}.", purposes=name))
+
+
 def unbind_models(edit: Edit, refs: set[str]) -> list[str]:
     """Returns the purposes that were bound to them."""
     bindings = edit.entry(BINDINGS, {})

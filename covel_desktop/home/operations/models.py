@@ -37,7 +37,7 @@ def add_models(
             open_connection(edit, provider, "", provider.protocol)
         append_models(edit, provider, model_ids, protocol, efforts or {})
 
-    return Operation(tr("Added {name}", name=listing(model_ids[:3])), apply)
+    return Operation(tr("Added {name}", name=listing(model_ids, 3)), apply)
 
 
 def edit_model(ref: str, label: str, changes: Mapping[str, str]) -> Operation:

@@ -7,7 +7,11 @@ from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.protocols import without_text_endpoint
 from covel_desktop.home.editing import Edit, Operation
 from covel_desktop.home.models import Provider
-from covel_desktop.home.operations.bindings import bind_first_text_model, unbind_models
+from covel_desktop.home.operations.bindings import (
+    bind_first_text_model,
+    bind_if_unset,
+    unbind_models,
+)
 from covel_desktop.home.operations.connections import (
     connection_address,
     connection_of,
@@ -31,6 +35,7 @@ def add_provider(
     protocol: str = "",
     key: str = "",
     efforts: Mapping[str, str] | None = None,
+    purpose: str = "",
 ) -> Operation:
     """A blank address or protocol means the provider's default; a blank key keeps a saved one."""
 
@@ -51,6 +56,8 @@ def add_provider(
         refs = append_models(edit, provider, model_ids, override, efforts or {})
         add_key(edit, provider_id, key)
         bind_first_text_model(edit, refs[0], chosen)
+        if purpose:
+            bind_if_unset(edit, purpose, refs[0], chosen)
 
     return Operation(tr("Added {name}", name=normalise_id(typed_id)), apply)
 

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.editing import Edit, Operation, add_default_story
-from covel_desktop.home.files import LLM_TOML
+from covel_desktop.home.files import LLM_TOML, legible_line
 from covel_desktop.home.history.masks import Masks
 from covel_desktop.home.history.merging import Conflict, merge_lines, split_lines
 from covel_desktop.home.snapshot import Home
@@ -24,7 +24,8 @@ class TomlDraft:
         self._bom = "\ufeff" * original.startswith("\ufeff")
         self._lines = split_lines(original.removeprefix("\ufeff"))
         masked = masks.hide("".join(self._lines), home.keys.secrets)
-        self.text = "".join(map(_legible, split_lines(masked))).replace("\r\n", "\n")
+        # A line that is edited is saved as UTF-8.
+        self.text = "".join(map(legible_line, split_lines(masked))).replace("\r\n", "\n")
 
     def save(self, typed: str) -> Operation:
         def apply(edit: Edit) -> None:
@@ -56,11 +57,3 @@ class TomlDraft:
                 tr("Another program changed the same lines meanwhile."),
                 tr("Copy what you need, then load the saved file."),
             ) from None
-
-
-def _legible(line: str) -> str:
-    """The game tolerates comments in GBK. A line that is edited is saved as UTF-8."""
-    content = line.encode(errors="surrogateescape")
-    return (
-        line if content.decode(errors="replace") == line else content.decode("gb18030", "replace")
-    )

@@ -1,11 +1,16 @@
 """Adding a provider, and adding models to one."""
 
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+
 from covel_desktop.home import operations
 from covel_desktop.home.editing import Operation
 from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.presets import find_preset, presets
 from covel_desktop.home.provider_ids import normalise_id
-from covel_desktop.i18n import tr
+from covel_desktop.home.snapshot import Home
+from covel_desktop.i18n import listing, tr
 from covel_desktop.ui.providers.efforts_dialog import EffortsDialog
 from covel_desktop.ui.providers.model_list import ModelListButton
 from covel_desktop.ui.widgets.buttons import Button
@@ -35,6 +40,8 @@ class _ModelsForm(Form):
         fill(models.heading, self._read_list, self._set_efforts)
         self._protocol.changed.connect(self._follow_choices)
         self._models.textChanged.connect(self._follow_choices)
+        # The box grows with its lines, once Qt has laid them out.
+        self._models.blockCountChanged.connect(lambda: QTimer.singleShot(0, self, self.fit_height))
 
     @property
     def provider_id(self) -> str:
@@ -108,8 +115,9 @@ class AddProviderDialog(_ModelsForm):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, tr("Add provider"))
         self._wants_evaluation = False
+        self._purpose = ""
         self._preset = Picker(tr("Provider"))
-        self._preset.offer(_preset_entries(), "")
+        self._preset.offer(_preset_entries(workspace.home), "")
         self._id = LineInput(tr("Provider ID"), "my-relay")
         self._address = LineInput(tr("API address"))
         self._key = KeyInput()
@@ -133,16 +141,22 @@ class AddProviderDialog(_ModelsForm):
         return normalise_id(self._id.text())
 
     def operation(self) -> Operation:
-        return operations.add_provider(
+        operation = operations.add_provider(
             self._id.text(),
             self._model_ids,
             address=self._address.text(),
             protocol=self._protocol.value(),
             key=self._key.text(),
             efforts=self._efforts,
+            purpose=self._purpose,
         )
+        if self._provider.connection is None:
+            return operation
+        # In the history, undoing “Added my-relay” would seem to take the whole provider away.
+        return replace(operation, description=tr("Added {name}", name=listing(self._model_ids, 3)))
 
-    def ask_for_evaluation(self) -> None:
+    def ask_for_evaluation(self, purpose: str = "") -> None:
+        self._purpose = purpose
         self._wants_evaluation = True
         self._protocol.pick_evaluation()
 
@@ -179,7 +193,7 @@ class AddProviderDialog(_ModelsForm):
 
     def _follow_id(self) -> None:
         home, preset, provider = self.workspace.home, find_preset(self.provider_id), self._provider
-        self._preset.select(preset.id if preset else "")
+        self._preset.select(preset.id if preset else self.provider_id)
         is_altered = self.provider_id not in ("", self._id.text().strip().lower())
         altered = tr(
             "Saved as “{provider}”: only a–z, 0–9 and “-” are kept.", provider=self.provider_id
@@ -196,8 +210,11 @@ class AddProviderDialog(_ModelsForm):
         self._describe_protocols()
 
 
-def _preset_entries() -> list[Entry]:
+def _preset_entries(home: Home) -> list[Entry]:
     entries: list[Entry] = [(tr("Custom provider"), "")]
+    if own := [p for p in home.providers.values() if p.connection and not find_preset(p.id)]:
+        heading = tr("Already added")
+        entries += [(f"— {heading} —", None), *((p.label, p.id) for p in own)]
     ordered = sorted(presets().values(), key=lambda preset: preset.label.casefold())
     for heading, is_local in ((tr("Cloud services"), False), (tr("On this computer"), True)):
         entries.append((f"— {heading} —", None))

@@ -31,6 +31,7 @@ class ProvidersPage(ListPage):
             Button(tr("Try evaluation without a key"), self._try_builtin),
         )
         self._search = SearchInput(tr("Search providers and models"))
+        self._search.setPlaceholderText(tr("Search"))
         self._details = ProviderDetails(self)
         self._rows: list[tuple[ItemRow, str]] = []
         """Each with all the words that find it."""

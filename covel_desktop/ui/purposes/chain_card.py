@@ -44,20 +44,22 @@ class ChainCard(Card):
             self._drawn = hops
             clear(self._hops)
             fill(self._hops, *(_hop(number, *lines) for number, lines in enumerate(hops, start=1)))
-        spares = [
-            other.name
+        spares = {
+            other.name: dotted(other.name, other.model.label)
             for other in home.purposes.values()
             if other.model
             and not other.binding_fault
             and not fallback_complaint(home, purpose, other)
-        ]
-        entries: list[Entry] = [(tr("No fallback"), ""), *((name, name) for name in spares)]
+        }
+        entries: list[Entry] = [(tr("No fallback"), ""), *((spares[name], name) for name in spares)]
         is_bad = purpose.fallback is not None and purpose.fallback not in spares
         if is_bad:
             entries.append((purpose.fallback or "", None))
         self._picker.offer(entries, None if is_bad else purpose.fallback or "")
         self._picker.setEnabled(can_edit and not home.toml.rejections)
         self._fallback.setVisible(can_fall_back)
+        how = tr("A fallback is another purpose of the same kind. Make one with “New purpose”.")
+        self._fallback.hint.display("" if spares else how)
         bad = tr("The game cannot use this fallback: it is missing, of another kind, or a loop.")
         self._fallback.show_error(bad if is_bad else "")
 

@@ -208,7 +208,7 @@ class ModelCard(Card):
 
         dialog = AddProviderDialog(self._workspace)
         if self._purpose.tag == EVALUATION:
-            dialog.ask_for_evaluation()
+            dialog.ask_for_evaluation(self._purpose.name)
         dialog.open()
 
     def _test_model(self) -> None:

@@ -38,6 +38,7 @@ class EditorDialog(Dialog):
             tr("Show the line"), lambda: self._text.select_line(self._line_at_fault or 1)
         )
         self._failure = Banner("error", "", "", self._show_line, self._mend, self._reload)
+        self._warning = Banner("warning")
         self._verdict = Paragraph(role="good")
         save = Button(tr("Save"), self._save, "primary")
         save.setShortcut(QKeySequence.StandardKey.Save)
@@ -45,6 +46,7 @@ class EditorDialog(Dialog):
             Line(str(workspace.home.folder / LLM_TOML), "hint"),
             (self._text, 1),
             self._failure,
+            self._warning,
             aside=((self._verdict, 99),),
             buttons=[self.cancel_button(), save],
         )
@@ -97,6 +99,10 @@ class EditorDialog(Dialog):
             self._show_failure(error)
         else:
             self._show_failure(None)
+            # A file can be accepted and still not mean what its author thinks.
+            after = plan.after if plan else home
+            for problem in after.toml.warnings[:1]:
+                self._warning.display(after.hide_keys(problem.message))
 
     def _typed(self) -> str:
         typed = self._text.text()
@@ -113,6 +119,7 @@ class EditorDialog(Dialog):
         self._reload.setVisible(self._is_outdated)
         message = self._workspace.home.hide_keys(problem.message) if problem else str(error or "")
         self._failure.display(message)
+        self._warning.display("")
         self._verdict.display("" if error else tr("Covel accepts this."))
 
     def _save(self) -> None:

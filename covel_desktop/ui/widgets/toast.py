@@ -15,6 +15,8 @@ from covel_desktop.ui.widgets.layout import row
 
 _SHOWN_MILLISECONDS = 8000
 _LEAST_TEXT_WIDTH = 120
+# A narrower one would leave the end of the page's summary sticking out.
+_USUAL_TEXT_WIDTH = 480
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Toast(QFrame):
         self.adjustSize()
         needed = self._text.fontMetrics().horizontalAdvance(self._text.text()) + SMALL
         room = area.width() + SMALL - self.sizeHint().width()
-        self._text.setFixedWidth(max(_LEAST_TEXT_WIDTH, min(needed, room)))
+        self._text.setFixedWidth(max(_LEAST_TEXT_WIDTH, min(max(needed, _USUAL_TEXT_WIDTH), room)))
         height = self.heightForWidth(self.sizeHint().width())
         self.setGeometry(
             area.left() - SMALL, MEDIUM, self.sizeHint().width(), max(height, area.bottom() - SMALL)
