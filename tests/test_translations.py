@@ -48,6 +48,6 @@ def test_language_follows_the_game_before_the_system(sample, monkeypatch, capsys
     monkeypatch.delenv("COVEL_DESKTOP_LANGUAGE")
     monkeypatch.setenv("LANGUAGE", "en_GB")
     main(["check"])
-    assert "配置没有问题" in capsys.readouterr().out
+    assert "未发现问题" in capsys.readouterr().out
     assert i18n.choose_language(None) == i18n.ENGLISH
     assert i18n.choose_language("Chinese (Simplified)_China") == i18n.CHINESE

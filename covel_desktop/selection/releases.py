@@ -32,6 +32,8 @@ def release_of(standing: Standing, set_document: Mapping[str, Any]) -> Release:
         "questions": snapshot.questions,
         "thresholds": set_document.get("thresholds", {}),
     }
+    if snapshot.is_object:
+        plugin["state"] = dict.fromkeys(snapshot.state_columns, "")
     if task := snapshot.task_of(standing.candidate):
         plugin = {"task": {n: task.written[n] for n in _SENT_BY_THE_PLUGIN if n in task.written}}
     return Release(
@@ -157,5 +159,5 @@ def plugin_code(release: Release, purpose: str) -> str:
             **release.plugin["task"],
         }
         return f"// {advice}\nconst task = {JAVASCRIPT.literal(task, 0)};\n"
-    request = parse_request({"state": "", "questions": release.plugin.get("questions")})
+    request = parse_request({"state": "", "questions": None} | release.plugin)
     return plugin_call(request, purpose, release.plugin)

@@ -55,10 +55,12 @@ def describe_change(before: Home, after: Home, masks: Masks) -> list[DiffLine]:
 
 
 def _with_model_name(line: DiffLine, home: Home) -> DiffLine:
-    ref = re.search(r'"modelRef": "([^"]+)"', line.text)
-    if ref is None or ref[1] not in home.models:
+    found = re.search(r'"(modelRef|presetId)": "([^"]+)"', line.text)
+    if found is None or (ref := found[2]) not in home.models:
         return line
-    return DiffLine(line.sign, line.text.replace(ref[1], home.hide_keys(home.models[ref[1]].label)))
+    name = home.hide_keys(home.models[ref].label)
+    text = line.text.replace(ref, name) if found[1] == "modelRef" else f"{line.text}  ({name})"
+    return DiffLine(line.sign, text)
 
 
 def _differences(before: Texts, after: Texts) -> Iterator[DiffLine]:

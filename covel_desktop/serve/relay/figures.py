@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.gateway.costs import Cost
 from covel_desktop.i18n import tr
-from covel_desktop.playground.readings import cost_text, simulated_text
+from covel_desktop.playground.readings import cost_text, duration, simulated_text
 from covel_desktop.serve.relay.asking import Asked
 from covel_desktop.serve.relay.conditions import Condition
 
@@ -42,17 +42,17 @@ class Tally:
         return ordered[math.ceil(quantile * len(ordered)) - 1] if ordered else None
 
     def in_words(self) -> dict[str, str]:
-        def milliseconds(quantile: float) -> str:
+        def latency(quantile: float) -> str:
             seconds = self.seconds(quantile)
-            return "–" if seconds is None else f"{1000 * seconds:,.0f} ms"
+            return "–" if seconds is None else duration(seconds)
 
         cost = None if self.dollars is None else Cost(self.dollars, is_estimate=self.dollars > 0)
         return {
             tr("Calls"): f"{self.calls:,}",
             tr("Failed"): f"{self.failures:,}",
             tr("Refused"): f"{self.refusals:,}",
-            tr("Median"): milliseconds(0.5),
-            "p95": milliseconds(0.95),
+            tr("Median"): latency(0.5),
+            "p95": latency(0.95),
             tr("Cost"): cost_text(cost) if self.calls else "–",
         }
 

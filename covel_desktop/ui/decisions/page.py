@@ -141,6 +141,8 @@ class DecisionsPage(Page):
         return trial
 
     def _go_on(self) -> None:
+        # The button may be about to hide, which would throw the focus to the status strip.
+        self.setFocus()
         self._show_step("compare" if self._step == "requirements" else "switch")
 
     def _after_choosing(self, can_be_tried: bool) -> None:

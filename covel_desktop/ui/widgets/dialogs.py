@@ -101,6 +101,9 @@ def choose_path(
     folder: Path | None = None,
 ) -> None:
     dialog = QFileDialog(parent.window(), title, str(folder or Path.home()), pattern)
+    # Qt's own catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of type:"))
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)
