@@ -1,9 +1,11 @@
 """The user's choices about the app itself."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.contract.shapes import TEXT, fields, list_of, map_of, one_of, validator
 from covel_desktop.storage.failures import cannot_write
 from covel_desktop.storage.folders import data_folder
@@ -54,7 +56,10 @@ class Preferences:
 
     @staticmethod
     def load() -> "Preferences":
-        preferences = Preferences(**load_record(_path(), _validate) or {})
+        """The defaults if the file cannot be read just now. Saving does not overwrite it then."""
+        preferences = Preferences()
+        with suppress(CovelError):
+            preferences = _read()
         preferences._known = asdict(preferences)
         return preferences
 
@@ -67,11 +72,15 @@ class Preferences:
         try:
             locks.mkdir(parents=True, exist_ok=True)
             with FileLock(locks / "preferences", timeout=_LOCK_SECONDS):
-                theirs = asdict(Preferences.load())
+                theirs = asdict(_read())
                 save_record(_path(), {k: _merged(known[k], ours[k], theirs[k]) for k in ours})
         except OSError as error:
             raise cannot_write(data_folder(), error) from None
         self._known = ours
+
+
+def _read() -> Preferences:
+    return Preferences(**load_record(_path(), _validate) or {})
 
 
 def _merged(known: Any, ours: Any, theirs: Any) -> Any:

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 import qasync
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.language import language_for
 from covel_desktop.i18n import set_language
 from covel_desktop.storage.instance import Instance
@@ -48,8 +49,21 @@ async def show_homes(application: QApplication, first: Path) -> None:
     while folder and (instance := Instance(folder)).claim():
         try:
             folder = await _show_until_closed(application, folder, instance)
+        except CovelError as error:
+            await _explain(error)
+            return
         finally:
             instance.release()
+
+
+async def _explain(error: CovelError) -> None:
+    """With no window yet, and on Windows no console either."""
+    box = QMessageBox(QMessageBox.Icon.Critical, "Covel Desktop", error.message)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    dismissed = asyncio.Event()
+    box.finished.connect(lambda _: dismissed.set())
+    box.show()
+    await dismissed.wait()
 
 
 async def _show_until_closed(

@@ -17,6 +17,7 @@ from covel_desktop.home.store import HomeStore
 from covel_desktop.home.vault import system_keyring
 from tests.support.calls import Recorder, ask, failure
 from tests.support.changes import Anything, apply, refused
+from tests.support.held import held_open
 from tests.support.homes import (
     KEY,
     connection,
@@ -218,6 +219,16 @@ async def test_outside_change_of_address_gets_no_key_until_approved(
     assert await sent_key(folder, elsewhere) == KEY
     replace_in(folder / "llm.toml", elsewhere.url, server.url + "/v1")
     assert await sent_key(folder, server) == KEY
+
+
+async def test_record_of_addresses_that_is_held_open_approves_nothing(server, serve, folder):
+    await ask(folder)
+    elsewhere = serve()
+    replace_in(folder / "llm.toml", server.url, elsewhere.url)
+    with held_open("origins.json"), pytest.raises(CovelError, match=r"origins\.json"):
+        Home.read(folder)
+    assert "covel-desktop trust relay" in (await failure(folder)).message
+    assert elsewhere.requests == []
 
 
 async def test_new_key_is_trusted_with_the_addresses_that_it_arrives_with(server, serve, folder):

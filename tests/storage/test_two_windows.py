@@ -2,10 +2,14 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from covel_desktop.cli.arguments import parse_arguments
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.playground.desk import Desk
 from covel_desktop.storage.instance import Instance
 from covel_desktop.storage.preferences import Preferences
+from tests.support.held import held_open
 
 HOLD = """
 import pathlib, sys
@@ -73,3 +77,13 @@ def test_only_the_window_follows_the_chosen_home(tmp_path, folder, monkeypatch):
     assert parse_arguments([]).home == tmp_path / "chosen"
     assert parse_arguments(["--home", str(folder)]).home == folder
     assert parse_arguments(["check"]).home == tmp_path / "user" / ".covel"
+
+
+def test_preferences_that_are_held_open_are_not_replaced():
+    Preferences(theme="dark").save()
+    with held_open("preferences.json"):
+        meanwhile = Preferences.load()
+        meanwhile.was_welcomed = True
+        with pytest.raises(CovelError, match="held open"):
+            meanwhile.save()
+    assert Preferences.load().theme == "dark"

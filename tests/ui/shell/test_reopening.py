@@ -8,10 +8,13 @@ import sys
 import pytest
 import qasync
 from PySide6.QtCore import QEvent, QRect
+from PySide6.QtWidgets import QMessageBox
 
+from covel_desktop.home.snapshot import Home
 from covel_desktop.storage.preferences import Preferences
 from covel_desktop.ui.application import show_homes
 from covel_desktop.ui.shell.window import MainWindow
+from tests.support.held import held_open
 from tests.support.homes import write_home
 from tests.support.person import Person
 
@@ -52,6 +55,20 @@ def start(styled_app, qtbot, folder, monkeypatch):
             styled_app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
         yield run
+
+
+def test_start_that_fails_says_why(start, styled_app, sample):
+    Home.read(sample)
+
+    async def read_and_dismiss(_):
+        await asyncio.sleep(0)
+        (box,) = [w for w in styled_app.topLevelWidgets() if isinstance(w, QMessageBox)]
+        assert box.isVisible()
+        assert "origins.json" in box.text()
+        box.buttons()[0].click()
+
+    with held_open("origins.json"):
+        start(read_and_dismiss)
 
 
 def test_size_place_and_maximised_state_are_remembered(start, sample):
