@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import ssl
 from contextlib import ExitStack
@@ -20,6 +21,8 @@ from tests.support.tiny_model import build_tiny_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["QT_API"] = "pyside6"
+# A shell's background job ignores Ctrl+C, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -12,10 +12,11 @@ Path = tuple[str, ...]
 Span = tuple[int, int]
 
 _BASIC, _LITERAL = r'"(?:[^"\\\n]|\\.)*+"', r"'[^'\n]*+'"
-_LONG = r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{3,5}' r"|'''(?:[^']|'(?!''))*+'{3,5}"
+# Before Python 3.11.5, a possessive group loses its place if a lookahead or repeat in it fails.
+_LONG = r'"""(?:[^\\]|\\[\s\S])*?"{3,5}' r"|'''[\s\S]*?'{3,5}"
 _PIECE = re.compile(rf"{_LONG}|{_BASIC}|{_LITERAL}|#[^\n]*|[\[\]{{}}\n]")
 _KEY = re.compile(rf"{_BASIC}|{_LITERAL}|[\w-]++")
-_DOTTED = rf"(?:{_KEY.pattern})(?:[ \t]*\.[ \t]*(?:{_KEY.pattern}))*+"
+_DOTTED = rf"(?:{_KEY.pattern})(?:[ \t]*\.[ \t]*(?:{_KEY.pattern}))*"
 _START = re.compile(rf"[ \t\ufeff]*+(?:\[\[?[ \t]*({_DOTTED})[ \t]*\]|({_DOTTED})[ \t]*=[ \t]*)")
 _DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 

@@ -107,10 +107,7 @@ def test_a_second_process_cannot_join_a_run(bench, start):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl+C to one process")
 def test_ctrl_c_cancels_the_calls_in_flight(bench, start):
-    # A shell's background job ignores the signal, and a child would inherit that.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = stuck_on_three(bench, start)
-    signal.signal(signal.SIGINT, before)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130
     ended = bench.runs("show", 1)
