@@ -61,6 +61,7 @@ class Exchange:
         self._key = key
         self._key_header = wire.key_header.lower()
         self._response: httpx.Response | None = None
+        self._header_names: set[bytes] = set()
         self._content = bytearray()
         credential = {wire.key_header: wire.key_prefix + key} if key else {}
         usual = COMMON_HEADERS if wire.body is None else _HEADERS
@@ -97,7 +98,7 @@ class Exchange:
         headers = {
             name: self.redact(response.headers[name])
             for name in (header_names or response.headers)
-            if name in response.headers and not _PRIVATE_HEADER.search(name)
+            if name.encode() in self._header_names and not _PRIVATE_HEADER.search(name)
         }
         text = self._content[:_MAX_SHOWN_BYTES].decode(errors="replace")
         # A refusal may quote part of the key, or of an address that holds one.
@@ -139,6 +140,8 @@ class Exchange:
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
         self._response = response
+        # Asking httpx for a header that is not there is slow.
+        self._header_names = {name.lower() for name, _ in response.headers.raw}
         try:
             if not response.is_success:
                 raise self.failure(response, await self.error_body(response))
@@ -148,7 +151,7 @@ class Exchange:
         except httpx.HTTPError:
             raise failures.broken_reply(self.provider) from None
         finally:
-            await response.aclose()
+            await response.stream.aclose()  # type: ignore[union-attr]
 
     def failure(self, response: httpx.Response, body: Any) -> ProviderFailure:
         return failures.status_failure(
@@ -174,7 +177,7 @@ class Exchange:
     async def _read(self, response: httpx.Response, limit: int) -> str:
         """The body, or a little more than the limit."""
         # With nothing to decompress, two layers of generators can be skipped.
-        is_packed = "content-encoding" in response.headers
+        is_packed = b"content-encoding" in self._header_names
         source = response.aiter_bytes() if is_packed else aiter(response.stream)  # type: ignore[arg-type]
         async with aclosing(source) as chunks:  # type: ignore[type-var]
             async for chunk in chunks:

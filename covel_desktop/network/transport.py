@@ -75,7 +75,7 @@ class RoutingTransport(httpx.AsyncBaseTransport):
             reply = await self._pool(route).request(
                 request.method,
                 yarl.URL(url, encoded=True),
-                headers=request.headers.multi_items(),
+                headers=_as_text(tuple(request.headers.raw)),
                 data=request.read() or None,
                 allow_redirects=False,
                 timeout=_timeout(limits.get("connect"), limits.get("read")),
@@ -135,6 +135,12 @@ def _as_httpx(error: Exception) -> httpx.TransportError:
     """Without aiohttp's text, which may quote an address or a password."""
     kind = next(ours for theirs, ours in _FAILURES if isinstance(error, theirs))
     return kind(type(error).__name__)
+
+
+@lru_cache
+def _as_text(headers: tuple[tuple[bytes, bytes], ...]) -> list[tuple[str, str]]:
+    """A run sends the same ones with every request."""
+    return httpx.Headers(headers).multi_items()
 
 
 @lru_cache

@@ -16,7 +16,7 @@ from covel_desktop.contract.answers import (
     is_number,
 )
 from covel_desktop.contract.notes import Note
-from covel_desktop.contract.questions import BooleanQuestion, ChoiceQuestion, Question
+from covel_desktop.contract.questions import Question
 from covel_desktop.i18n import tr
 
 WireAnswers = list[tuple[Any, Any]]
@@ -41,7 +41,7 @@ def read_answers(
 ) -> dict[str, Answer]:
     """`decimals` is how the provider rounds probabilities; None if it does not."""
     for name, answer in given:
-        if member(answer, "type") == "refusal":
+        if isinstance(answer, dict) and answer.get("type") == "refusal":
             raise refusal(name if isinstance(name, str) else None)
     by_name: dict[str, Any] = {}
     for name, answer in given:
@@ -61,17 +61,17 @@ def _read_answer(
 ) -> Answer:
     if answer is None:
         raise wrong_answer(tr("It is missing from the reply."), name)
-    wire_type = dialect.boolean_type if isinstance(question, BooleanQuestion) else question.type
-    if member(answer, "type") != wire_type:
+    wire_type = dialect.boolean_type if question.type == "boolean" else question.type
+    if not isinstance(answer, dict) or answer.get("type") != wire_type:
         raise wrong_answer(tr("Its type is not “{type}”.", type=wire_type), name)
-    if isinstance(question, BooleanQuestion):
+    if question.type == "boolean":
         return BooleanAnswer(probability=_probability(name, answer.get(dialect.boolean_field)))
 
     probabilities = None
     if answer.get("probabilities") not in (None, *_EMPTY):
         entries = dialect.entries(answer["probabilities"], question)
         probabilities = _distribution(name, entries, question.outcomes, decimals)
-    if isinstance(question, ChoiceQuestion):
+    if question.type == "choice":
         choice = answer.get("choice")
         if not isinstance(choice, str) or choice not in question.criteria:
             raise wrong_answer(tr("Its choice is not one of the options."), name)
@@ -103,19 +103,22 @@ def _distribution(
 
 
 def read_usage(body: dict[str, Any], input_field: str, output_field: str) -> Usage:
-    def count(*path: str) -> int | None:
-        value = member(body, "usage", *path)
-        tokens = whole_number(value)
-        if tokens is None and value is not None:
-            raise wrong_answer(tr("A token count is not a whole number from 0 up."))
-        return tokens
-
+    usage = body.get("usage")
+    details = member(usage, "input_tokens_details")
     return Usage(
-        input_tokens=count(input_field) or 0,
-        output_tokens=count(output_field) or 0,
-        cached_input_tokens=count("input_tokens_details", "cached_tokens"),
-        cache_write_input_tokens=count("input_tokens_details", "cache_write_tokens"),
+        input_tokens=_tokens(usage, input_field) or 0,
+        output_tokens=_tokens(usage, output_field) or 0,
+        cached_input_tokens=_tokens(details, "cached_tokens"),
+        cache_write_input_tokens=_tokens(details, "cache_write_tokens"),
     )
+
+
+def _tokens(counts: Any, name: str) -> int | None:
+    if not isinstance(counts, dict) or (value := counts.get(name)) is None:
+        return None
+    if (tokens := whole_number(value)) is None:
+        raise wrong_answer(tr("A token count is not a whole number from 0 up."))
+    return tokens
 
 
 def reported_model(endpoint: Endpoint, body: dict[str, Any]) -> str:

@@ -34,13 +34,17 @@ def _encode_question(
 ) -> dict[str, Any]:
     wire_type: str = question.type
     criteria: Any = question.criteria
-    if isinstance(question, BooleanQuestion):
-        wire_type, criteria = boolean_type, question.sides or None
-    elif isinstance(question, ScoreQuestion):
+    if question.type == "boolean":
+        wire_type, criteria = boolean_type, criteria and question.sides
+    elif question.type == "score" and None in criteria:
         criteria = [level if text is None else text for level, text in question.outcomes.items()]
     instructions = no_instructions if question.instructions is None else question.instructions
     fields = {"type": wire_type, "instructions": instructions, "criteria": criteria}
-    return {name: value for name, value in fields.items() if value is not None}
+    if instructions is None:
+        del fields["instructions"]
+    if not criteria:
+        del fields["criteria"]
+    return fields
 
 
 def _pairs(mapping: dict[str, Any]) -> list[tuple[Any, Any]]:

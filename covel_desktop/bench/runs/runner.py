@@ -20,7 +20,6 @@ from covel_desktop.bench.runs.stopping import after_streak, is_hopeless
 from covel_desktop.bench.runs.store import Run, Status
 from covel_desktop.contract.errors import CovelError, Kind, Outcome
 from covel_desktop.contract.protocols import SIMULATED_MODEL
-from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.gateway import Gateway
 from covel_desktop.gateway.failures import ProviderFailure
 from covel_desktop.gateway.spending import CapReached, Caps, Spending
@@ -176,9 +175,7 @@ class Runner:
         )
         self._recorder.add(sent)
         # The questions were checked once, and the states as they were read.
-        request = EvaluationRequest.model_construct(
-            state=state, questions=self._job.snapshot.request.questions
-        )
+        request = self._job.snapshot.request.model_copy(update={"state": state})
         call = lane.series.call(self._before_retry)
         try:
             result = (await call.run([lane.series.candidate(request)])).result
