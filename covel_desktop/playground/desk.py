@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from covel_desktop.contract.jsontext import compact_json
+from covel_desktop.contract.jsontext import wire_json
 from covel_desktop.home.files import locate_home
 from covel_desktop.playground.draft import Draft, Spot
 from covel_desktop.storage.drafts import draft_path
@@ -70,7 +70,7 @@ class Desk:
         save_record(draft_path(locate_home(home)), _DESK.dump_python(self.without_keys(hide_keys)))
 
     def without_keys(self, hide_keys: Callable[[str], str]) -> "Desk":
-        text = compact_json(_DESK.dump_python(self))
+        text = wire_json(_DESK.dump_python(self)).decode()
         hidden = hide_keys(text)
         return self if hidden == text else _DESK.validate_python(json.loads(hidden))
 

@@ -5,7 +5,13 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from covel_desktop.contract.errors import Place
-from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json, pretty_json
+from covel_desktop.contract.jsontext import (
+    JsonError,
+    compact_json,
+    parse_json,
+    pretty_json,
+    wire_json,
+)
 from covel_desktop.contract.questions import (
     EvaluationRequest,
     QuestionType,
@@ -236,7 +242,7 @@ def _value(
     _check(given, place)
     if typed and (keeps_blank or not typed.is_blank):
         try:
-            if compact_json(_value_json(typed, Spot("state"))) == compact_json(given):
+            if wire_json(_value_json(typed, Spot("state"))) == wire_json(given):
                 return typed
         except DraftError:
             pass
@@ -266,5 +272,5 @@ def wording(draft: Draft) -> dict[str | None, str]:
             part = question_json(replace(question, others={}), 0) if question else state_json(draft)
         except DraftError:
             continue
-        said[name] = compact_json(part)
+        said[name] = wire_json(part).decode()
     return said

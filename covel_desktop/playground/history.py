@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
+from pydantic_core import PydanticSerializationError
 
 from covel_desktop.contract.errors import CovelError
-from covel_desktop.contract.jsontext import as_text, compact_json
+from covel_desktop.contract.jsontext import compact_json, wire_json
 from covel_desktop.i18n import listing, tr
 from covel_desktop.playground.runs import Run
 from covel_desktop.storage.database import database, storable
@@ -29,7 +30,8 @@ class Entry:
 
 
 def remember(run: Run, hide_keys: Callable[[str], str]) -> None:
-    state = hide_keys(as_text(run.document["state"]))
+    given = run.document["state"]
+    state = hide_keys(given if isinstance(given, str) else wire_json(given).decode())
     title = " ".join(state[: 2 * _TITLE_CHARACTERS].split())[:_TITLE_CHARACTERS]
     models = hide_keys(
         listing([one.result.model if one.result else one.label for one in run.askings])
@@ -42,17 +44,26 @@ def remember(run: Run, hide_keys: Callable[[str], str]) -> None:
         state[:SEARCHED_CHARACTERS],
         questions[:SEARCHED_CHARACTERS],
     ]
-    record = hide_keys(json.dumps(_RUN.dump_python(run, warnings=False), ensure_ascii=False))
+    record = hide_keys(_as_json(run))
     row = [storable(one) for one in (title, models, "\n".join(words).casefold())]
     with database() as connection:
         added = connection.execute(
             "INSERT INTO playground_runs (started_at, title, models, words, record) VALUES (?, ?, "
             "?, ?, ?)",
-            (run.started_at, *row, zlib.compress(record.encode(errors="backslashreplace"), 1)),
+            (run.started_at, *row, zlib.compress(record.encode(), 1)),
         )
         connection.execute(
             "DELETE FROM playground_runs WHERE id <= ?", ((added.lastrowid or 0) - KEPT,)
         )
+
+
+def _as_json(run: Run) -> str:
+    """In as few long steps as can be, since the window waits for each."""
+    try:
+        return _RUN.dump_json(run, warnings=False).decode()
+    except PydanticSerializationError:
+        # A provider's half of an emoji.
+        return json.dumps(_RUN.dump_python(run, warnings=False))
 
 
 def search(text: str) -> list[Entry]:

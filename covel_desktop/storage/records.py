@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from covel_desktop.contract.jsontext import pretty_json
 from covel_desktop.storage.atomic import save_file
 from covel_desktop.storage.failures import cannot_read
 
@@ -31,4 +30,5 @@ def load_record(path: Path, validate: Callable[[Any], Record]) -> Record | None:
 
 
 def save_record(path: Path, record: dict[str, Any]) -> None:
-    save_file(path, pretty_json(record).encode(errors="replace"))
+    text = json.dumps(record, ensure_ascii=False, indent=2, allow_nan=False)
+    save_file(path, text.encode(errors="replace"))

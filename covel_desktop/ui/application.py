@@ -8,7 +8,7 @@ from pathlib import Path
 
 import qasync
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.language import language_for
@@ -21,6 +21,10 @@ from covel_desktop.ui.shell.uncaught import catching_errors
 from covel_desktop.ui.shell.window import MainWindow
 from covel_desktop.ui.workspace import Workspace
 
+# Painting takes the interpreter lock often, so a busy worker thread must hand it over quickly.
+# Windows waits in whole milliseconds, and would spin on less.
+SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0002
+
 _LISTEN_MILLISECONDS = 250
 
 
@@ -28,8 +32,7 @@ def open_window(folder: Path) -> int:
     if os.environ.get("QT_IM_MODULE", "").startswith("fcitx"):
         # PySide6 ships no fcitx plugin, and fcitx also speaks the ibus protocol.
         os.environ["QT_IM_MODULE"] = "ibus"
-    # Painting takes the interpreter lock often; a busy worker thread must hand it over quickly.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_SECONDS)
     running = QApplication.instance()
     # As an argument, since `setStyle` makes PySide build all of QStyle's enums.
     arguments = [sys.argv[0], "-style", "Fusion"]
@@ -58,6 +61,8 @@ async def show_homes(application: QApplication, first: Path) -> None:
 
 async def _explain(error: CovelError) -> None:
     """With no window yet, and on Windows no console either."""
+    from PySide6.QtWidgets import QMessageBox
+
     box = QMessageBox(QMessageBox.Icon.Critical, "Covel Desktop", error.message)
     box.setTextFormat(Qt.TextFormat.PlainText)
     dismissed = asyncio.Event()
@@ -86,7 +91,7 @@ async def _show_until_closed(
         workspace.relay.offer_to_restore()
         window.welcome_if_new()
         collect_on_this_thread(window)
-        workspace.tasks.start(workspace.preload())
+        workspace.tasks.start(window.prepare())
         await window.closed.wait()
         await workspace.close()
     if window.next_home:

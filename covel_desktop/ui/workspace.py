@@ -1,9 +1,7 @@
 """What every screen shares: the home, the gateway, and ways to tell the user something."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,26 +26,6 @@ if TYPE_CHECKING:
     from covel_desktop.builtin.model import BuiltinModel
     from covel_desktop.gateway import Gateway
     from covel_desktop.playground.desk import Timeline
-
-_PRELOAD_AFTER_SECONDS = 0.3
-_SOON_NEEDED_CORE = (
-    "filelock",
-    "covel_desktop.playground.checks",
-    "covel_desktop.playground.history",
-    "covel_desktop.playground.question_sets",
-    "covel_desktop.bench.report.exports",
-    "covel_desktop.bench.report.sections",
-    "covel_desktop.bench.runs.runner",
-)
-_SOON_NEEDED_SCREENS = (
-    "purposes.page",
-    "providers.add_dialogs",
-    "playground.editor",
-    "playground.page",
-    "bench.cases_view",
-    "bench.run_tab",
-    "bench.page",
-)
 
 Failed = Callable[[CovelError], object]
 
@@ -96,19 +74,6 @@ class Workspace(QObject):
             self._gateway = Gateway(self.home, builtin=self._builtin)
         self._gateway.home = self.home
         return self._gateway
-
-    async def preload(self) -> None:
-        """Import what calls need once the window is up, so that no click has to wait for it."""
-        await asyncio.sleep(_PRELOAD_AFTER_SECONDS)
-        for name in _SOON_NEEDED_CORE:
-            await asyncio.to_thread(import_module, name)
-        for name in _SOON_NEEDED_SCREENS:
-            # These load Qt's classes, which belongs on this thread; one at a time, to stay quick.
-            await asyncio.sleep(0.01)
-            import_module(f"covel_desktop.ui.{name}")
-        # The first time that Qt hands over an object of its own, PySide builds many more classes.
-        await asyncio.sleep(0.01)
-        self.screens.style()
 
     @property
     def front(self) -> QWidget:

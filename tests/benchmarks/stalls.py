@@ -14,14 +14,17 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from covel_desktop.ui.application import SWITCH_SECONDS
 from covel_desktop.ui.garbage import collect_on_this_thread
 from covel_desktop.ui.shell.window import MainWindow
 from covel_desktop.ui.workspace import Workspace
 
+STALL_GOAL = 0.05
+
 
 @contextmanager
 def application_loop():
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_SECONDS)
     application = QApplication(["", "-style", "Fusion"])
     application.setQuitOnLastWindowClosed(False)
     collect_on_this_thread(application)
@@ -42,7 +45,11 @@ async def opened(home, builtin=None):
     workspace = Workspace(home, builtin)
     window = MainWindow(QApplication.instance(), workspace)
     window.show()
-    await workspace.preload()
+    await asyncio.sleep(0.1)
+    with watching() as stalls:
+        await window.prepare()
+    if max(stalls) > STALL_GOAL:
+        print(f"  preparing the screens: longest stall {1000 * max(stalls):.0f} ms")
     await asyncio.sleep(0.1)
     yield workspace
     window.close()

@@ -72,6 +72,13 @@ def test_anywhere_in_an_event(streams, events):
     assert_hidden(play(streams, CHAT, *events, FINISH[CHAT]))
 
 
+@every_protocol
+def test_its_beginning_when_the_stream_is_dropped(streams, protocol):
+    played = play(streams, protocol, *(saying(protocol, one) for one in ["It is ", *PIECES[:2]]))
+    assert played.transcript.reply.text == "It is [hidden]"
+    assert_hidden(played)
+
+
 def test_in_pieces_with_repeats_between(streams):
     events = [saying(RESPONSES, one) | {"sequence_number": n} for n, one in enumerate(PIECES)]
     played = play(streams, RESPONSES, *events[:2], *events[1:], FINISH[RESPONSES])

@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from covel_desktop.contract.errors import CovelError
+from covel_desktop.contract.errors import CovelError, Kind
 from covel_desktop.gateway import Gateway, Home
 from covel_desktop.gateway.spending import Caps
 from covel_desktop.playground import comparing, history, inspection
 from covel_desktop.playground.readings import cost_text
-from covel_desktop.playground.runs import Run
+from covel_desktop.playground.runs import Asking, Failure, Run
 from covel_desktop.playground.stability import Probe, flips, spread
 from covel_desktop.playground.targets import evaluation_targets
 from tests.support.drafts import AWKWARD_TEXT, CHOICE
@@ -76,6 +76,12 @@ async def test_what_is_forgotten_is_gone_from_the_disk(clears_all, serve, folder
     history.forget(None if clears_all else history.search("diary")[0].id)
     assert len(history.search("")) == (0 if clears_all else 1)
     assert b"diary" not in everything_in(tmp_path / "data")
+
+
+def test_half_an_emoji_from_a_provider_is_kept(folder):
+    failure = Failure("It said \ud83d", "", Kind.UNKNOWN)
+    run = Run({"state": "门", "questions": {}}, [Asking("a", "A", failure=failure)])
+    assert remember(run, folder) == run
 
 
 def test_only_the_latest_runs_are_kept(monkeypatch):

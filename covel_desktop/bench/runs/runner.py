@@ -151,6 +151,9 @@ class Runner:
                 # each is written before the next is made, and the burst dissolves.
                 async with self._turnstile:
                     await asyncio.sleep(0)
+            else:
+                # Reading all replies and then making all requests is quicker than alternating.
+                await asyncio.sleep(0)
             if is_first and all(one.has_replied for one in self._lanes.values()):
                 is_first = False
                 self._has_answers.set()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from covel_desktop.contract.masking import mask_events, mask_text, pattern_of
-from covel_desktop.contract.redaction import HIDDEN, looks_secret
+from covel_desktop.contract.redaction import HIDDEN, SHORTEST_SECRET, looks_secret
 from covel_desktop.contract.streams import Step
 
 # JSON inside JSON doubles the backslashes.
@@ -15,8 +15,18 @@ _ESCAPE = re.compile(r'\\\\{0,3}(?:u00([2-7][0-9a-fA-F])|([/"]))')
 class Echoes:
     """Finds the keys however JSON escapes them."""
 
-    def __init__(self, keys: Sequence[str]) -> None:
-        self._keys = sorted({*filter(looks_secret, keys)}, key=len, reverse=True)
+    def __init__(self, keys: Sequence[str], unfinished: Sequence[str]) -> None:
+        """Output that broke off may end with the beginning of one."""
+        secrets = {*filter(looks_secret, keys)}
+        beginnings = {
+            key[:length]
+            for key in secrets
+            for text in unfinished
+            if key[:SHORTEST_SECRET] in text[-len(key) :]
+            for length in range(SHORTEST_SECRET, len(key))
+            if text.endswith(key[:length])
+        }
+        self._keys = sorted(secrets | beginnings, key=len, reverse=True)
 
     def hidden(self, text: str) -> str:
         return pattern_of(self._keys).sub(HIDDEN, text) if self._are_in(text) else text

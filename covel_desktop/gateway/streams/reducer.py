@@ -108,7 +108,8 @@ class Reducer:
         """A server that echoes one of these keys, even in pieces, does not get it in."""
         text, thoughts, refusal = map("".join, self._pieces.values())
         calls = [(call.name, call.arguments) for call in self._proposals.all]
-        echoes = Echoes(keys)
+        output = [text, thoughts, refusal, *map(" ".join, calls)]
+        echoes = Echoes(keys, () if self.finish is Finish.WHOLE else output)
 
         def kept(written: str) -> str:
             return echoes.hidden(_mended(written))
@@ -122,7 +123,7 @@ class Reducer:
             cut_short=self.finish is Finish.CUT_SHORT,
             first_token_seconds=self.first_token_seconds,
         )
-        steps = echoes.masked(self._steps, [text, thoughts, refusal, *map(" ".join, calls)])
+        steps = echoes.masked(self._steps, output)
         return Transcript(reply, kept(refusal), self._first_text_seconds, steps)
 
     def _total_usage(self) -> Usage:

@@ -7,7 +7,13 @@ from typing import Any
 from covel_desktop.adapters.registry import evaluation_adapter
 from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.javascript import MAX_SAFE_INTEGER, javascript_order
-from covel_desktop.contract.jsontext import JsonError, compact_json, parse_json, pretty_json
+from covel_desktop.contract.jsontext import (
+    JsonError,
+    compact_json,
+    parse_json,
+    pretty_json,
+    wire_json,
+)
 from covel_desktop.contract.notes import Gap, Note
 from covel_desktop.contract.questions import BooleanQuestion, EvaluationRequest, Question
 from covel_desktop.home import operations
@@ -159,7 +165,7 @@ def _as_javascript_text(value: Value, spot: Spot) -> str | None:
     try:
         given = parse_json(value.text)
         safe = _safe_in_javascript(given)
-        if compact_json(safe) == compact_json(given):
+        if wire_json(safe) == wire_json(given):
             return None
         return pretty_json(safe) if spot.field == "state" else compact_json(safe)
     except (JsonError, RecursionError, ValueError):

@@ -9,7 +9,7 @@ from typing import Any
 from covel_desktop.adapters.registry import evaluation_adapter
 from covel_desktop.adapters.wire import Endpoint
 from covel_desktop.contract.address import check_address, is_loopback
-from covel_desktop.contract.jsontext import compact_json, wire_json
+from covel_desktop.contract.jsontext import wire_json
 from covel_desktop.contract.questions import EvaluationRequest
 from covel_desktop.contract.redaction import hide_credentials
 from covel_desktop.home.models import Model
@@ -48,7 +48,9 @@ def http_call(home: Home, model: Model, request: EvaluationRequest) -> HttpCall:
             key_source(model),
         ]
     return HttpCall(
-        _url(home, model, wire.url), headers, json.loads(home.hide_keys(compact_json(wire.body)))
+        _url(home, model, wire.url),
+        headers,
+        json.loads(home.hide_keys(wire_json(wire.body).decode())),
     )
 
 

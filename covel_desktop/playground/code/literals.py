@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from covel_desktop.contract.jsontext import compact_json
+
 _WIDEST_INLINE = 48
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 # What an editor would hide, or take for the end of a line.
@@ -14,8 +16,7 @@ _INVISIBLE = re.compile("[\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\
 
 def quoted(text: str) -> str:
     """The same in both languages."""
-    plain = json.dumps(text, ensure_ascii=False)
-    return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", plain)
+    return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", compact_json(text))
 
 
 def js_string(text: str) -> str:

@@ -1,5 +1,7 @@
 """A line and dots between two axes of shares."""
 
+from functools import partial
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPen
 
@@ -34,21 +36,22 @@ class PlotChart(Clickable):
         width = min(self.width(), _WIDEST) - left - LARGE - SMALL
         return QRectF(left, 1.5 * self.line, width, self.height() - 3.6 * self.line)
 
-    def _at(self, point: Point) -> QPointF:
-        frame, (across, down) = self._frame, self._part.place(point)
+    def _at(self, frame: QRectF, point: Point) -> QPointF:
+        across, down = self._part.place(point)
         return QPointF(frame.left() + across * frame.width(), frame.top() + down * frame.height())
 
     def spots(self) -> list[Spot]:
+        at = partial(self._at, self._frame)
+
         def around(dot: Dot) -> QRectF:
             reach = _radius(dot) + 4
-            return QRectF(
-                self._at(dot.at) - QPointF(reach, reach), QSize(int(2 * reach), int(2 * reach))
-            )
+            return QRectF(at(dot.at) - QPointF(reach, reach), QSize(int(2 * reach), int(2 * reach)))
 
         return [Spot(around(dot), dot.text, dot.subset) for dot in self._part.dots]
 
     def draw_content(self, canvas: Canvas) -> None:
         part, theme, painter, frame = self._part, colours(), canvas.painter, self._frame
+        at = partial(self._at, frame)
         canvas.text(
             QRectF(0, 0, self.width(), self.line),
             f"{part.name} · {part.y_label} ↑",
@@ -78,19 +81,19 @@ class PlotChart(Clickable):
             )
         if part.guide:
             painter.setPen(QPen(QColor(theme.faint), 1, Qt.PenStyle.DashLine))
-            painter.drawLine(*map(self._at, part.guide))
+            painter.drawLine(*map(at, part.guide))
         # A wide antialiased path is many times slower to draw than its segments.
-        points = [*map(self._at, part.line)]
+        points = [*map(at, part.line)]
         painter.setPen(QPen(QColor(theme.accent), 2))
         painter.drawLines([*map(QLineF, points, points[1:])])
         painter.setPen(QPen(QColor(theme.card), 1))
         painter.setBrush(QColor(theme.accent))
         for dot in part.dots:
-            painter.drawEllipse(self._at(dot.at), _radius(dot), _radius(dot))
+            painter.drawEllipse(at(dot.at), _radius(dot), _radius(dot))
         for dot in (dot for dot in part.dots if dot.label):
-            corner = self._at(dot.at) + QPointF(_radius(dot) + 2, 0)
+            corner = at(dot.at) + QPointF(_radius(dot) + 2, 0)
             canvas.text(QRectF(corner, QSize(self.line, self.line)), dot.label, theme.text)
         if self._marker:
             painter.setPen(QPen(QColor(theme.text), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(self._at(self._marker), 6, 6)
+            painter.drawEllipse(at(self._marker), 6, 6)

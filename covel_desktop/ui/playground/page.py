@@ -57,13 +57,13 @@ class PlaygroundPage(Page):
         self._run_button.setToolTip(tr("Ctrl+Enter runs; Esc cancels"))
         probe = Button(tr("Stability…"), partial(self._start, self._open_probe), "link", "test")
         self._targets = TargetPickers(session, self._run_button, probe)
-        self._install = InstallCard(workspace)
-        above = column(self._targets.others, self._install, gap=SMALL)
-        self._results = Results(session, self, above, self._load_first_example)
+        self._install: InstallCard | None = None
+        self._above = column(self._targets.others, gap=SMALL)
+        self._work = QWidget(self)
+        self._results = Results(session, self._work, self._above, self._load_first_example)
         self._files = SetFiles(session)
         right = column(self._targets, self._results.stale, (self._results, 1), gap=SMALL)
-        editor = DraftEditor(session, self)
-        self._work = QWidget(self)
+        editor = DraftEditor(session, self._work)
         row((editor, 1), (right, 1), gap=MEDIUM, on=self._work)
         self._task_notice: EmptyState | None = None
         fill(self.body, self._trouble, (self._work, 1))
@@ -73,7 +73,6 @@ class PlaygroundPage(Page):
         self.setAcceptDrops(True)
         session.opened.connect(self._after_replacing)
         session.targets_changed.connect(self._show_state)
-        self._install.installed.connect(self._after_install)
         shortcuts: dict[str, Callable[[], object]] = {
             "Ctrl+Return": self._run,
             "Ctrl+Enter": self._run,
@@ -92,7 +91,7 @@ class PlaygroundPage(Page):
 
     @property
     def has_work_in_view(self) -> bool:
-        return not self._results.is_blank or self._install.is_busy
+        return not self._results.is_blank or bool(self._install and self._install.is_busy)
 
     def finish_editing(self) -> bool:
         self._session.flush()
@@ -132,10 +131,18 @@ class PlaygroundPage(Page):
         needs_model = any(one.is_builtin for one in targets) and bool(
             gateway.builtin.folder.missing()
         )
-        self._install.setVisible(needs_model or self._install.is_busy)
+        if needs_model or self._install:
+            self._install_card().setVisible(needs_model or self._install_card().is_busy)
         self._run_button.display(*((tr("Cancel"), "stop") if self._running else (tr("Run"), "run")))
         if not all(one.is_builtin for one in targets):
             self.workspace.tasks.start(gateway.warm_up())
+
+    def _install_card(self) -> InstallCard:
+        if self._install is None:
+            self._install = InstallCard(self.workspace)
+            self._install.installed.connect(self._after_install)
+            self._above.addWidget(self._install)
+        return self._install
 
     def _load_first_example(self) -> None:
         self._files.load_example(next(iter(examples().values())).draft)
@@ -198,7 +205,7 @@ class PlaygroundPage(Page):
                 )
             except NotInstalled:
                 self._run_once_installed = True
-                self._install.ask_for_attention()
+                self._install_card().ask_for_attention()
 
         try:
             async with asyncio.TaskGroup() as group:

@@ -10,7 +10,7 @@ from covel_desktop.ui.widgets.buttons import Button, Segments
 from covel_desktop.ui.widgets.gradual import Gradual
 from covel_desktop.ui.widgets.inputs import SearchInput
 from covel_desktop.ui.widgets.labels import Label, Paragraph
-from covel_desktop.ui.widgets.layout import STRETCH, Card, column, fill, row
+from covel_desktop.ui.widgets.layout import STRETCH, Card, column, fill, one_relayout, row
 from covel_desktop.ui.workspace import Workspace
 
 _FIRST_ROWS, _MORE_ROWS = 12, 48
@@ -90,8 +90,9 @@ class ModelsCard(Card):
 
     def _fill(self, models: list[Model]) -> Iterator[None]:
         # Rows that exist are all redrawn at once, so that none stands for another model meanwhile.
-        for existing, model in zip(self._rows, models, strict=False):
-            existing.display(model, self._can_edit)
+        with one_relayout(self.body):
+            for existing, model in zip(self._rows, models, strict=False):
+                existing.display(model, self._can_edit)
         for model in models[len(self._rows) :]:
             self._rows.append(ModelRow(self._workspace))
             self._column.addWidget(self._rows[-1])

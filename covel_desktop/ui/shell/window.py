@@ -1,6 +1,7 @@
 """The main window: a sidebar, one screen at a time, and a status strip."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,12 +9,14 @@ from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
 
+from covel_desktop.contract.errors import CovelError
 from covel_desktop.home.first_run import needs_welcome
 from covel_desktop.i18n import current_language
 from covel_desktop.ui.providers.page import ProvidersPage
 from covel_desktop.ui.shell.choices import Choices
 from covel_desktop.ui.shell.game_watch import GameWatch, ReloadNotice
 from covel_desktop.ui.shell.placement import placement_of, restore_placement
+from covel_desktop.ui.shell.preloading import preload
 from covel_desktop.ui.shell.sidebar import Sidebar
 from covel_desktop.ui.shell.status_strip import StatusStrip
 from covel_desktop.ui.theme import apply_theme
@@ -24,6 +27,7 @@ from covel_desktop.ui.widgets.toast import Toast
 from covel_desktop.ui.workspace import Workspace
 
 _POLL_MILLISECONDS = 1000
+_PAUSE_SECONDS = 0.05
 
 
 def _make_page(name: str, workspace: Workspace) -> Page:
@@ -75,6 +79,21 @@ class MainWindow(QMainWindow):
         self._poll.timeout.connect(workspace.store.refresh)
         self._poll.start()
 
+    async def prepare(self) -> None:
+        """Build the two largest screens ahead, since building and showing one at once stalls."""
+        await preload()
+        # The first time that Qt hands over an object of its own, PySide builds many more classes.
+        self.style()
+        await asyncio.sleep(_PAUSE_SECONDS)
+        from covel_desktop.ui.playground.session import Session
+
+        # Opening the screen will say why the draft cannot be read.
+        with suppress(CovelError):
+            Session.of(self._workspace)
+            for name in ("playground", "bench"):
+                await asyncio.sleep(_PAUSE_SECONDS)
+                self._page(name)
+
     def welcome_if_new(self) -> None:
         if needs_welcome(self._workspace.home, self._workspace.preferences):
             self._sidebar.menu.open_welcome()
@@ -100,10 +119,10 @@ class MainWindow(QMainWindow):
         if self._qt_words.load(f"qtbase_{current_language()}", qt_folder):
             self._application.installTranslator(self._qt_words)
         self._pages: dict[str, Page] = {}
-        workspace.screens = self._stack = QStackedWidget()
+        content = QWidget(self)
+        workspace.screens = self._stack = QStackedWidget(content)
         self._sidebar = Sidebar(workspace, self._choices)
         self._sidebar.page_picked.connect(self._open_page)
-        content = QWidget()
         game = GameWatch(workspace, content)
         screen = column((self._stack, 1), ReloadNotice(game), gap=0)
         above = row(self._sidebar, (screen, 1), gap=0)
@@ -118,12 +137,15 @@ class MainWindow(QMainWindow):
         page = self._stack.currentWidget()
         return page.finish_editing() if isinstance(page, Page) else True
 
+    def _page(self, name: str) -> Page:
+        if name not in self._pages:
+            self._pages[name] = _make_page(name, self._workspace)
+            self._stack.addWidget(self._pages[name])
+        return self._pages[name]
+
     def _open_page(self, name: str, selection: str = "") -> None:
         if self._finish_editing():
-            if name not in self._pages:
-                self._pages[name] = _make_page(name, self._workspace)
-                self._stack.addWidget(self._pages[name])
-            self._stack.setCurrentWidget(self._pages[name])
+            self._stack.setCurrentWidget(self._page(name))
             self._pages[name].setFocus()
             self._toast.take_undo_key(not self._pages[name].has_own_undo)
             self._page_name = name

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QRect, Qt, Signal
@@ -29,12 +28,11 @@ JSON_COLOURS = STRING_COLOURS + (
 )
 DIFF_COLOURS = r"(?P<success>^\+ .*)|(?P<danger>^- .*)|(?P<muted>^  .*)|(?P<accent_text>^.+)"
 
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_COLOURED = 2000
 _LONGEST_SHOWN = 3000
 _MOST_LINES_SHOWN = 20_000
 _LINES_AT_A_TIME = 60
-
-_colour = cache(QColor)
 
 
 class CodeView(QPlainTextEdit):
@@ -143,8 +141,7 @@ class _Gutter(QWidget):
                 painter.setPen(QColor(theme.accent_text if is_current else theme.faint))
                 first_line = int(block.layout().lineAt(0).height())
                 box = QRect(0, area.top(), self.width() - SMALL, first_line)
-                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(box, right, str(block.blockNumber() + 1))
+                painter.drawText(box, _RIGHT, str(block.blockNumber() + 1))
                 block = block.next()
 
 
@@ -159,7 +156,7 @@ class _Colouring(QSyntaxHighlighter):
             start = position + utf16_length(text[end : found.start()])
             end, position = found.end(), start + utf16_length(found[0])
             self.setFormat(
-                start, position - start, _colour(getattr(colours(), found.lastgroup or "text"))
+                start, position - start, QColor(getattr(colours(), found.lastgroup or "text"))
             )
 
 

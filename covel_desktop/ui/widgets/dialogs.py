@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeyEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from covel_desktop.i18n import tr
 from covel_desktop.ui.theme import LARGE, MEDIUM, PAGE
@@ -27,7 +27,7 @@ class Dialog(QDialog):
 
     def compose(self, *items: Item, buttons: list[Button], aside: tuple[Item, ...] = ()) -> None:
         """As tall as its content, which scrolls in a low window. Enter is the last button."""
-        self.scroller = Scroller(*items)
+        self.scroller = Scroller(*items, parent=self)
         self.compose_large((self.scroller, 1), buttons=buttons, aside=aside)
 
     def compose_large(
@@ -100,6 +100,9 @@ def choose_path(
     is_folder: bool = False,
     folder: Path | None = None,
 ) -> None:
+    # PySide builds a class when it is imported, and the launch can do without this one.
+    from PySide6.QtWidgets import QFileDialog
+
     dialog = QFileDialog(parent.window(), title, str(folder or Path.home()), pattern)
     # Qt's own catalogue lacks these two.
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("Look in:"))

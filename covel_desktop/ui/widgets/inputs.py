@@ -151,12 +151,11 @@ class Picker(QComboBox):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        # The default delegate ignores the style sheet.
-        self.setItemDelegate(QStyledItemDelegate(self))
         self.setMaxVisibleItems(14)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._entries: list[Entry] = []
+        self._delegate: QStyledItemDelegate | None = None
 
     def offer(self, entries: Iterable[Entry], current: str | None = None) -> None:
         if (entries := list(entries)) != self._entries:
@@ -178,6 +177,10 @@ class Picker(QComboBox):
         return (self._entries[self.currentIndex()][1] or "") if self._entries else ""
 
     def showPopup(self) -> None:
+        # The default delegate ignores the style sheet. Replacing it builds the list, so not before.
+        if self._delegate is None:
+            self._delegate = QStyledItemDelegate(self)
+            self.setItemDelegate(self._delegate)
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 640))
         super().showPopup()
 

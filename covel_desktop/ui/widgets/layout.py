@@ -1,5 +1,8 @@
 """Rows, columns, cards and scrolling, on the theme's spacing scale."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -57,6 +60,17 @@ def clear(layout: QLayout) -> None:
             clear(inner)
 
 
+@contextmanager
+def one_relayout(layout: QLayout) -> Iterator[None]:
+    """Qt would lay out all that is around a widget each time that one is shown."""
+    layout.setEnabled(False)
+    try:
+        yield
+    finally:
+        layout.setEnabled(True)
+        layout.invalidate()
+
+
 class Card(QFrame):
     def __init__(self, *items: Item, gap: int = MEDIUM, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -73,9 +87,10 @@ class Scroller(QScrollArea):
         super().__init__(parent)
         content = QWidget()
         content.setObjectName("scrolled")
-        self.body = column(*items, gap=gap)
+        self.body = column(gap=gap)
         column(self.body, STRETCH, gap=0, on=content)
         self.setWidget(content)
+        fill(self.body, *items)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 

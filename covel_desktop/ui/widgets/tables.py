@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -56,6 +56,16 @@ class Rows(QAbstractTableModel):
         return self.headings[section] if is_across else self._view.number(section)
 
 
+class _RowNumbers(QHeaderView):
+    def __init__(self, view: "Table") -> None:
+        super().__init__(Qt.Orientation.Vertical, view)
+
+    def sizeHint(self) -> QSize:
+        """By the first and the last. Qt would ask the model a thousand questions."""
+        ends = {0, self.count() - 1} if self.count() else ()
+        return QSize(max((self.sectionSizeFromContents(end).width() for end in ends), default=0), 0)
+
+
 class Table(QTableView):
     def __init__(
         self, name: str, cell: Callable[[int, int], Shown], number: Callable[[int], int]
@@ -63,6 +73,7 @@ class Table(QTableView):
         super().__init__()
         self.cell, self.number = cell, number
         self.rows = Rows(self)
+        self.setVerticalHeader(_RowNumbers(self))
         self.setModel(self.rows)
         self.setItemDelegate(CellPainter(self))
         self.setAccessibleName(name)
