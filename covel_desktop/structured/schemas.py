@@ -1,10 +1,13 @@
 """JSON schemas from users: checking them, and checking values against them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
+
+from pydantic_core import SchemaError as UnsupportedPattern
+from pydantic_core import SchemaValidator, core_schema
 
 from covel_desktop.contract.chat import Schema
 from covel_desktop.contract.errors import Place
@@ -93,8 +96,22 @@ def _validator_class() -> Any:
         if is_on and isinstance(value, list) and len({*map(_hashable, value)}) < len(value):
             yield ValidationError("")
 
+    def pattern(validator: Any, wanted: str, value: Any, _: Schema) -> Iterator[Exception]:
+        if isinstance(value, str) and not _finder(wanted)(value):
+            yield ValidationError("")
+
     extend: Any = validators.extend
-    return extend(Draft202012Validator, {"multipleOf": multiple_of, "uniqueItems": unique_items})
+    ours = {"multipleOf": multiple_of, "uniqueItems": unique_items, "pattern": pattern}
+    return extend(Draft202012Validator, ours)
+
+
+@lru_cache(maxsize=1000)
+def _finder(pattern: str) -> Callable[[str], object]:
+    """Python's `re` can take for ever over a model's text; this engine cannot look around."""
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python
+    except UnsupportedPattern:
+        return re.compile(pattern).search
 
 
 def _hashable(value: Any) -> object:

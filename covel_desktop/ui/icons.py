@@ -18,10 +18,17 @@ _PIXELS = 96
 
 @cache
 def icon(name: str, colour: str | None = None) -> QIcon:
+    drawn = QIcon(_pixmap(name, colour or TONES.get(name, NEUTRAL)))
+    if colour == ON_ACCENT:
+        # A disabled button loses its accent ground, on which white could be seen.
+        drawn.addPixmap(_pixmap(name, NEUTRAL), QIcon.Mode.Disabled)
+    return drawn
+
+
+def _pixmap(name: str, colour: str) -> QPixmap:
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_bytes()
-    colour = colour or TONES.get(name, NEUTRAL)
     pixmap = QPixmap(_PIXELS, _PIXELS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         QSvgRenderer(drawing.replace(b"currentColor", colour.encode())).render(painter)
-    return QIcon(pixmap)
+    return pixmap

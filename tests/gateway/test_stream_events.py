@@ -57,6 +57,14 @@ def test_a_repeat_has_the_number_and_the_data_of_an_earlier_event(streams, numbe
     assert (played.result.text, played.effects.count("repeat")) == (text, len(words) - len(text))
 
 
+def test_chat_content_in_parts(streams):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    parts = chat([thought, {"type": "text", "text": "The "}])
+    played = play(streams, CHAT, parts, chat("gate"), FINISH[CHAT])
+    assert played.result.text == "The gate"
+    assert "reasoning" in played.transcript.steps[0].effect
+
+
 def test_the_trace_has_each_event_and_change_of_state(streams):
     counts = {"usage": {"prompt_tokens": 3}}
     start = [chat() | {"model": "v2"}, chat(reasoning="hm"), chat("a"), {"new": 1}]

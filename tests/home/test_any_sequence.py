@@ -62,7 +62,11 @@ def random_operation(store, pick):
             ops.set_key(provider, pick(["", KEY])),
             ops.move_key(provider, pick([KeyPlace.FILE, KeyPlace.KEYRING])),
             ops.remove_provider(provider),
-            ops.edit_model(model.ref, "", pick([{"protocol": protocol}, {"name": pick(NAMES)}])),
+            ops.edit_model(
+                model.ref,
+                "",
+                pick([{"protocol": protocol}, {"name": pick(NAMES)}, {"modelId": pick(NAMES)}]),
+            ),
             ops.duplicate_model(model.ref, ""),
             ops.remove_model(model.ref, ""),
             ops.bind(purpose, model.ref, change_kind=pick([False, True])),

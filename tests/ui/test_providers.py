@@ -294,6 +294,38 @@ def test_model_is_renamed_duplicated_and_given_back_the_providers_protocol(use_a
     assert copy == {"modelId": "typesafe-ai/jev", "name": "判定 copy", "reasoningEffort": "high"}
 
 
+def test_a_mistyped_model_id_is_mended_and_its_purposes_follow(use_app, sample):
+    async def scenario(me):
+        await me.select_provider("vercel")
+        await me.choose_from_menu("More for typesafe-ai/jev", "Edit…")
+        await me.type("Model ID", " ")
+        await me.click("Save")
+        await me.sees("Enter at least one model ID.")
+        await me.type("Model ID", " typesafe-ai/jev-2 ")
+        await me.click("Save")
+
+    def users(model_id):
+        return [
+            name
+            for name, purpose in Home.read(sample).purposes.items()
+            if purpose.model and purpose.model.model_id == model_id
+        ]
+
+    before = users("typesafe-ai/jev")
+    use_app(scenario)
+    assert users("typesafe-ai/jev-2") == before != []
+
+
+def test_it_opens_on_the_provider_that_tells_the_story(use_app, folder):
+    providers = {"fast": "first", "story": "middle", "plugin": "zed"}
+    write_home(folder, {n: table("http://127.0.0.1:9", CHAT, p) for n, p in providers.items()})
+
+    async def scenario(me):
+        assert me.find("Providers").selected() == "middle"
+
+    use_app(scenario)
+
+
 def test_protocol_that_would_break_a_purpose_is_refused_with_the_reason(use_app, sample):
     before = contents(sample)
 

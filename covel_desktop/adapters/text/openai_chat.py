@@ -95,6 +95,12 @@ def _output(delta: dict[str, Any]) -> Iterator[Event]:
         yield events.Reasoning(thought)
     if text := string(delta.get("content")):
         yield events.Text(text)
+    # Mistral's reasoning models send a list of parts.
+    for part in members(delta.get("content")):
+        for inner in members(member(part, "thinking")):
+            yield events.Reasoning(string(member(inner, "text")))
+        if member(part, "type") == "text":
+            yield events.Text(string(part.get("text")))
     if refusal := string(delta.get("refusal")):
         yield events.Refusal(refusal)
     for call in members(delta.get("tool_calls")):

@@ -41,13 +41,21 @@ def add_models(
 
 
 def edit_model(ref: str, label: str, changes: Mapping[str, str]) -> Operation:
-    """`changes` may hold `name`, `protocol` and `reasoningEffort`. A blank removes the field."""
+    """`changes` may hold `modelId`, and `name`, `protocol` and `reasoningEffort` or blanks."""
 
     def apply(edit: Edit) -> None:
         checked_text(changes.get("name", ""), "name")
         check_protocol(changes.get("protocol", ""))
         check_effort(changes.get("reasoningEffort", ""))
         models, index = _locate(edit, ref)
+        if "modelId" in changes:
+            if not (model_id := checked_text(changes["modelId"], "models")):
+                raise CovelError(tr("Enter at least one model ID."), place=("models",))
+            model = edit.home.models[ref]
+            protocol = (
+                changes.get("protocol", model.protocol) or edit.home.provider_of(model).protocol
+            )
+            _catch_evaluation_model_as_text(edit, [model_id], protocol)
         for field, value in changes.items():
             if value.strip():
                 models[index][field] = value.strip()

@@ -12,7 +12,7 @@ from covel_desktop.ui.widgets.fields import Field, SavedField, may_leave, side_b
 from covel_desktop.ui.widgets.inputs import LineInput
 from covel_desktop.ui.widgets.labels import Badge, Line
 from covel_desktop.ui.widgets.layout import STRETCH, Card, Scroller, fill, row
-from covel_desktop.ui.widgets.model_words import number_text, url_preview
+from covel_desktop.ui.widgets.model_words import number_text, source_meaning, url_preview
 from covel_desktop.ui.widgets.origin_banner import OriginBanner
 from covel_desktop.ui.widgets.page import Page
 from covel_desktop.ui.widgets.protocol_picker import ProtocolPicker
@@ -26,6 +26,8 @@ class ProviderDetails(Scroller):
         self._provider = Provider("")
         self._title = Line(role="heading")
         self._sources = {source: Badge(source_label(source)) for source in Source}
+        for source, badge in self._sources.items():
+            badge.setToolTip(source_meaning(source))
         self._delete = Button(tr("Delete provider"), self._confirm_delete, "icon", "delete")
         self._new_origin = OriginBanner(workspace)
         self._address_input = LineInput(tr("API address"))

@@ -15,7 +15,13 @@ from covel_desktop.ui.widgets.connection_status import ConnectionStatus
 from covel_desktop.ui.widgets.dialogs import confirm
 from covel_desktop.ui.widgets.labels import Badge, Line
 from covel_desktop.ui.widgets.layout import STRETCH, column, row
-from covel_desktop.ui.widgets.model_words import abilities, dotted, effort_label, route
+from covel_desktop.ui.widgets.model_words import (
+    abilities,
+    dotted,
+    effort_label,
+    route,
+    source_meaning,
+)
 from covel_desktop.ui.workspace import Workspace
 
 
@@ -44,6 +50,7 @@ class ModelRow(QFrame):
         self._tag.setText(tag_label(model.tag))
         self._tag.setVisible(model.tag != TEXT)
         self._source.setText(source_label(model.source))
+        self._source.setToolTip(source_meaning(model.source))
         self._route.display(dotted(model.name and model.model_id, route(model)))
         users = tr("Used for: {purposes}", purposes=listing(self._users)) if self._users else ""
         effort = tr("Reasoning: {effort}", effort=effort_label(model.reasoning_effort))

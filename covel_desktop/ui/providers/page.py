@@ -38,6 +38,8 @@ class ProvidersPage(ListPage):
         self.lay_out(
             ItemList(tr("Providers")), self._search, self._details, notices=(self._welcome,)
         )
+        if storyteller := workspace.home.purpose("story").model:
+            self._shown = storyteller.provider_id or storyteller.provider
 
     def redraw(self) -> None:
         self._rows = [(self._row(p), _words(p)) for p in self.workspace.home.providers.values()]

@@ -9,7 +9,7 @@ from covel_desktop.contract.protocols import (
 from covel_desktop.contract.redaction import HIDDEN
 from covel_desktop.home.capabilities import EFFORTS
 from covel_desktop.home.generation import TOKEN_LIMITS
-from covel_desktop.home.models import Model
+from covel_desktop.home.models import Model, Source
 from covel_desktop.home.snapshot import Home
 from covel_desktop.i18n import tr
 from covel_desktop.ui.widgets.inputs import Picker
@@ -59,3 +59,9 @@ def url_preview(
         return ""
     url = embeddings_url(base) if tag == "embedding" else protocol.url(base, model_id or "MODEL")
     return tr("Requests go to {url}", url=home.hide_secrets(url))
+
+
+def source_meaning(source: Source) -> str:
+    """The game's own word is easily misread."""
+    meaning = tr("Saved in settings.json. It does not mean that the model runs on this computer.")
+    return meaning if source is Source.SETTINGS else ""

@@ -55,6 +55,11 @@ class Toast(QFrame):
         if announcement.tone != "success":
             self._timer.stop()
 
+    def drop_error(self) -> None:
+        """It stays until it is closed, but would be out of place on another page."""
+        if self._announcement.tone == "error":
+            self.hide()
+
     def take_undo_key(self, takes: bool) -> None:
         """A text field that has the focus still keeps the key for its own undo."""
         self._undo.setShortcut(QKeySequence(QKeySequence.StandardKey.Undo if takes else ""))
