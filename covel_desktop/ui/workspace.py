@@ -55,7 +55,8 @@ class Workspace(QObject):
         self.tasks = Tasks()
         self.connection_tests = ConnectionTests(self)
         self.relay = TrialKeeper(self)
-        self._keyring_saves = Tasks()
+        self.saves = Tasks()
+        """Unlike `tasks`, these are waited for when the window closes."""
         self.timeline: Timeline | None = None
         """The question set's. It is here to outlive the screens, which a new language rebuilds."""
         self._builtin = builtin
@@ -124,7 +125,7 @@ class Workspace(QObject):
             change = self.store.apply(operation, agreed=agreed)
         except NeedsKeyring as wait:
             self.announced.emit(Announcement(wait.message, "info"))
-            self._keyring_saves.start(with_keyring())
+            self.saves.start(with_keyring())
         except CovelError as error:
             failed(error)
         else:
@@ -151,9 +152,10 @@ class Workspace(QObject):
         return True
 
     async def end_tasks(self) -> None:
-        """A key on its way to the keyring gets there first."""
-        await self._keyring_saves.wait()
+        await self.saves.wait()
         await self.tasks.cancel_all()
+        # A cancelled call saves what was answered.
+        await self.saves.wait()
 
     async def close(self) -> None:
         await self.relay.close()

@@ -304,24 +304,17 @@ def test_a_mistyped_model_id_is_mended_and_its_purposes_follow(use_app, sample):
         await me.type("Model ID", " typesafe-ai/jev-2 ")
         await me.click("Save")
 
-    def users(model_id):
-        return [
-            name
-            for name, purpose in Home.read(sample).purposes.items()
-            if purpose.model and purpose.model.model_id == model_id
-        ]
-
-    before = users("typesafe-ai/jev")
+    ref = saved_connection(sample, 1)["models"][0]["ref"]
+    edit_outside(sample, {"llm.slotConfig": {"risk-check": {"modelRef": ref}}})
     use_app(scenario)
-    assert users("typesafe-ai/jev-2") == before != []
+    assert Home.read(sample).purpose("risk-check").model.model_id == "typesafe-ai/jev-2"
 
 
-def test_it_opens_on_the_provider_that_tells_the_story(use_app, folder):
-    providers = {"fast": "first", "story": "middle", "plugin": "zed"}
-    write_home(folder, {n: table("http://127.0.0.1:9", CHAT, p) for n, p in providers.items()})
+def test_it_opens_on_a_provider_of_the_users_and_not_on_the_games_default(use_app, folder):
+    write_home(folder, connections=[connection("mine", "", "m")])
 
     async def scenario(me):
-        assert me.find("Providers").selected() == "middle"
+        assert me.find("Providers").selected() == "mine"
 
     use_app(scenario)
 

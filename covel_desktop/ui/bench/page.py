@@ -49,12 +49,13 @@ class BenchPage(Page):
     has_own_undo = True
 
     def __init__(self, workspace: Workspace) -> None:
+        session = Session.of(workspace)
         self._new_run = Button(tr("New run…"), self._offer_new_run, "primary", "run")
         file = MenuButton(tr("File"), self._file_menu, "plain", "folder")
         samples = MenuButton(tr("Examples"), self._example_menu, "plain", "examples")
         summary = tr("Measure models on labelled cases, and choose a threshold.")
         super().__init__(workspace, tr("Test bench"), summary, file, samples, self._new_run)
-        self._session = session = Session.of(workspace)
+        self._session = session
         self._book, self._files = CaseBook.of(session), SetFiles(session)
         self._shelf, self._preparing = Shelf(workspace, self), Latest(workspace)
         self._tab = "cases"

@@ -40,6 +40,7 @@ class PlaygroundPage(Page):
     has_own_undo = True
 
     def __init__(self, workspace: Workspace) -> None:
+        session = Session.of(workspace)
         actions = (
             MenuButton(tr("File"), lambda: self._files.file_menu(), "plain", "folder"),
             MenuButton(tr("Examples"), lambda: self._files.example_menu(), "plain", "examples"),
@@ -51,7 +52,7 @@ class PlaygroundPage(Page):
         )
         self._running: asyncio.Task[None] | None = None
         self._run_once_installed = False
-        self._session = session = Session.of(workspace)
+        self._session = session
         self._trouble = HomeBanner(workspace)
         self._run_button = Button(tr("Run"), self._run_or_cancel, "primary", "run")
         self._run_button.setToolTip(tr("Ctrl+Enter runs; Esc cancels"))

@@ -47,9 +47,10 @@ class Session(QObject):
         return workspace.screens.findChild(Session) or Session(workspace)
 
     def __init__(self, workspace: Workspace) -> None:
+        # First, so that a failure leaves no half-made session to be found.
+        workspace.timeline = workspace.timeline or Timeline(Desk.load(workspace.home.folder))
         super().__init__(workspace.screens)
         self.workspace = workspace
-        workspace.timeline = workspace.timeline or Timeline(Desk.load(workspace.home.folder))
         self.timeline = workspace.timeline
         self.review = Review(Draft(), [], {})
         self.has_unsaved_work = False
@@ -216,11 +217,11 @@ class Session(QObject):
 
         async def report() -> None:
             try:
-                await asyncio.shield(stored)
+                await stored
             except CovelError as error:
                 self.workspace.complain(error)
 
-        self.workspace.tasks.start(report())
+        self.workspace.saves.start(report())
 
     def flush(self) -> None:
         """Waits until the draft, and every run, is on disk."""

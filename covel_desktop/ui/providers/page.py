@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from covel_desktop.home.models import Provider
+from covel_desktop.home.models import Provider, Source
 from covel_desktop.home.provider_ids import normalise_id
 from covel_desktop.i18n import tr, tr_count
 from covel_desktop.ui.providers.details import ProviderDetails
@@ -38,8 +38,8 @@ class ProvidersPage(ListPage):
         self.lay_out(
             ItemList(tr("Providers")), self._search, self._details, notices=(self._welcome,)
         )
-        if storyteller := workspace.home.purpose("story").model:
-            self._shown = storyteller.provider_id or storyteller.provider
+        own = (p.id for p in workspace.home.providers.values() if not _is_only_the_default(p))
+        self._shown = next(own, "")
 
     def redraw(self) -> None:
         self._rows = [(self._row(p), _words(p)) for p in self.workspace.home.providers.values()]
@@ -123,6 +123,10 @@ class ProvidersPage(ListPage):
             self.workspace.attempt(lambda: self.workspace.announce(export()))
 
         choose_path(self, tr("Export providers"), write, pattern="JSON (*.json)", save_as=FILE_NAME)
+
+
+def _is_only_the_default(provider: Provider) -> bool:
+    return not provider.connection and all(m.source is Source.DEFAULT for m in provider.models)
 
 
 def _words(provider: Provider) -> str:

@@ -145,8 +145,8 @@ class MainWindow(QMainWindow):
         return self._pages[name]
 
     def _open_page(self, name: str, selection: str = "") -> None:
-        if self._finish_editing():
-            self._stack.setCurrentWidget(self._page(name))
+        if self._finish_editing() and self._workspace.attempt(partial(self._page, name)):
+            self._stack.setCurrentWidget(self._pages[name])
             self._pages[name].setFocus()
             self._toast.take_undo_key(not self._pages[name].has_own_undo)
             self._page_name = name

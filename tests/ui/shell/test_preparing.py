@@ -33,6 +33,8 @@ def test_a_draft_that_cannot_be_read_yet_is_read_when_its_screen_opens(use_app, 
     async def scenario(me):
         with held_open(draft_path(sample).name):
             await me.window.prepare()
+            await me.click("Playground")
+            await me.sees("draft.json")
         await me.click("Playground")
         assert me.find("State").text() == "kept"
 
