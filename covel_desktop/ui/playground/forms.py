@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -77,6 +77,13 @@ class Forms(Scroller):
             self._shortcut(keys).activated.connect(partial(self._run_at_caret, command))
         for keys, step in (("Ctrl+PgUp", -1), ("Ctrl+PgDown", 1)):
             self._shortcut(keys).activated.connect(partial(self._step_question, step))
+
+    def minimumSizeHint(self) -> QSize:
+        """In a narrow window the answers give way, since they can be drawn at any width."""
+        width = (
+            self._content.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
+        )
+        return QSize(width, super().minimumSizeHint().height())
 
     def redraw(self) -> None:
         draft = self._session.draft

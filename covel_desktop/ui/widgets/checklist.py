@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 _TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -44,6 +44,11 @@ class Checklist(QListWidget):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # A tick that is out of sight would be acted on all the same.
+        for value in self.ticked[:1]:
+            self.scrollToItem(self.item(self._values.index(value)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentItem():

@@ -1,8 +1,10 @@
 import time
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget
 
 from covel_desktop.bench.runs import store
+from tests.support.homes import connection, write_home
 from tests.support.servers import HANG, Response
 
 
@@ -32,6 +34,23 @@ def test_estimate_then_results(use_app, bench):
 
     use_app(scenario)
     assert len(bench.server.requests) == 80
+
+
+def test_the_ticked_model_is_in_view_among_many(use_app, bench, folder):
+    bench.prepare(bench.rows(3))
+    many = connection("many", bench.server.url, *(f"m{n}" for n in range(20)))
+    write_home(folder, connections=[many])
+
+    async def scenario(me):
+        me.workspace.playground_requested.emit("model:ref-m19")
+        await me.click("Test bench")
+        await bench.start(me)
+        models = me.find("Models to measure", kind=QListWidget)
+        (ticked,) = models.findItems("m19", Qt.MatchFlag.MatchStartsWith)
+        assert ticked.checkState() == Qt.CheckState.Checked
+        assert models.viewport().rect().contains(models.visualItemRect(ticked).center())
+
+    use_app(scenario)
 
 
 def test_bad_rows_are_left_out_only_by_consent(use_app, bench):
