@@ -12,26 +12,23 @@ _URL_CREDENTIALS = re.compile(
     re.IGNORECASE,
 )
 _NOT_SECRETS = ("${", "Bearer ${", HIDDEN[:-1])
-_STRAY_SECRETS = [
-    (hints, re.compile(pattern, re.IGNORECASE))
-    for hints, pattern in (
-        (
-            ("key", "secret", "password", "token", "authorization"),
-            r"""(?:api[_-]?keys?|secret|password|authorization|(?:api|auth|access)[_-]?token"""
-            r"""|"keys\.[^"\n]*+)["']?[ \t]*[=:＝：][ \t]*"""
-            r"""(?:(?:\[\s*)?(?:"{3}\r?\n|'{3}\r?\n|["'“‘]++)|(?=[\w-]{16}))"""
-            r"""(?P<secret>(?:[^"'”’\\\r\n]|\\.)++)""",
-        ),
-        (
-            ("key", "token"),
-            r"""(?<![\w-])(?:key|token)["']?[ \t]*[=:][ \t]*["']"""
-            r"""(?P<secret>(?=[\w.-]*\d)[\w.-]{16,}+)(?=["'])""",
-        ),
-        (("@",), r"""://(?P<secret>[^/?#\s"'@]++)(?=@)"""),
-        (("?",), r"""[?&][\w-]*(?:key|token|secret|password)=(?P<secret>[^&#\s"'\\]++)"""),
-        (("sk-", "aiza"), r"(?<![\w-])(?P<secret>(?:sk-|AIza)[A-Za-z0-9_-]{16,})"),
-    )
-]
+_STRAY_SECRETS = (
+    (
+        ("key", "secret", "password", "token", "authorization"),
+        r"""(?:api[_-]?keys?|secret|password|authorization|(?:api|auth|access)[_-]?token"""
+        r"""|"keys\.[^"\n]*+)["']?[ \t]*[=:＝：][ \t]*"""
+        r"""(?:(?:\[\s*)?(?:"{3}\r?\n|'{3}\r?\n|["'“‘]++)|(?=[\w-]{16}))"""
+        r"""(?P<secret>(?:[^"'”’\\\r\n]|\\.)++)""",
+    ),
+    (
+        ("key", "token"),
+        r"""(?<![\w-])(?:key|token)["']?[ \t]*[=:][ \t]*["']"""
+        r"""(?P<secret>(?=[\w.-]*\d)[\w.-]{16,}+)(?=["'])""",
+    ),
+    (("@",), r"""://(?P<secret>[^/?#\s"'@]++)(?=@)"""),
+    (("?",), r"""[?&][\w-]*(?:key|token|secret|password)=(?P<secret>[^&#\s"'\\]++)"""),
+    (("sk-", "aiza"), r"(?<![\w-])(?P<secret>(?:sk-|AIza)[A-Za-z0-9_-]{16,})"),
+)
 _PARTLY_MASKED = re.compile(r"(?<![\w-])([\w-]*)(?:\*{2,}|\.{3,}|…)([\w-]*)", re.ASCII)
 
 
@@ -90,7 +87,7 @@ def mask_secrets(text: str, keys: Iterable[str], mask: Callable[[str], str]) -> 
     for hints, pattern in _STRAY_SECRETS:
         # Looking for the hints first is many times quicker than the pattern on a large file.
         if any(hint in lowered for hint in hints):
-            text = pattern.sub(replace, text)
+            text = re.sub(pattern, replace, text, flags=re.IGNORECASE)
     for key in sorted(filter(looks_secret, (k for k in keys if k in text)), key=len, reverse=True):
         text = text.replace(key, mask(key))
     return text

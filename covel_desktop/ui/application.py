@@ -38,7 +38,7 @@ def open_window(folder: Path) -> int:
     arguments = [sys.argv[0], "-style", "Fusion"]
     application = running if isinstance(running, QApplication) else QApplication(arguments)
     application.setApplicationName("Covel Desktop")
-    application.setWindowIcon(icon("app"))
+    application.setWindowIcon(icon("app", size=48))
     application.setQuitOnLastWindowClosed(False)
     with qasync.QEventLoop(application) as loop:
         asyncio.set_event_loop(loop)

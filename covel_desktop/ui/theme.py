@@ -1,8 +1,8 @@
 """Colours, spacing and type, in light and dark."""
 
-from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontInfo, QPalette
@@ -18,8 +18,7 @@ _CHINESE_FONTS = ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"]
 _LEAST_POINT_SIZE = 10
 
 
-@dataclass(frozen=True)
-class Colours:
+class Colours(NamedTuple):
     window: str
     sidebar: str
     card: str
@@ -97,7 +96,7 @@ def apply_theme(application: QApplication, choice: str) -> None:
     application.setPalette(_palette(_current))
     size = application.font().pointSizeF()
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8")).substitute(
-        asdict(_current),
+        _current._asdict(),
         icons=(RESOURCES / "icons").as_posix(),
         small_size=size - 1,
         heading_size=size + 2,

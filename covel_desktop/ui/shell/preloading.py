@@ -1,6 +1,7 @@
 """Importing what the first screen does without, once it is up, so that no click has to wait."""
 
 import asyncio
+import gc
 from importlib import import_module
 
 _AFTER_SECONDS = 0.3
@@ -34,3 +35,5 @@ async def preload() -> None:
         # These load Qt's classes, which belongs on this thread; one at a time, to stay quick.
         import_module(f"covel_desktop.ui.{name}")
         await asyncio.sleep(0.01)
+    # Modules live as long as the app, so no collection need walk them again.
+    gc.freeze()

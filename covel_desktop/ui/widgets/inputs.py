@@ -58,8 +58,12 @@ class LineInput(QLineEdit):
 class SearchInput(LineInput):
     def __init__(self, name: str) -> None:
         super().__init__(name, name)
-        self.setClearButtonEnabled(True)
+        # Its icon makes Qt read the desktop's icon theme, which the launch need not wait for.
+        self.textChanged.connect(self._offer_to_clear, Qt.ConnectionType.SingleShotConnection)
         self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+
+    def _offer_to_clear(self) -> None:
+        self.setClearButtonEnabled(True)
 
     def matcher(self) -> Callable[..., bool]:
         """Whether any of some texts holds what is typed now."""

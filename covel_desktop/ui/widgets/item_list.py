@@ -1,6 +1,6 @@
 """A list of things to pick from, each with a line about it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QFont, QPainter
@@ -14,8 +14,7 @@ Index = QModelIndex | QPersistentModelIndex
 _CHINESE_LINE = 19
 
 
-@dataclass(frozen=True)
-class ItemRow:
+class ItemRow(NamedTuple):
     id: str
     label: str
     summary: str

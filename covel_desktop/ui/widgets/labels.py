@@ -102,4 +102,6 @@ class Picture(QLabel):
         self.display(name, colour)
 
     def display(self, name: str, colour: str | None = None) -> None:
-        self.setPixmap(icon(name, colour).pixmap(self.size(), self.devicePixelRatioF()))
+        self.setPixmap(
+            icon(name, colour, self.width()).pixmap(self.size(), self.devicePixelRatioF())
+        )

@@ -1,7 +1,5 @@
 """WCAG 2.1 AA: 4.5 to 1 for text, and 3 to 1 for what marks out a control or its state."""
 
-from dataclasses import asdict
-
 import pytest
 
 from covel_desktop.ui import icons
@@ -46,6 +44,6 @@ def contrast(*pair):
 @pytest.mark.parametrize(("papers", "least"), [(TEXT, 4.5), (MARKS, 3)], ids=["text", "marks"])
 def test_colours_stand_out(theme, papers, least):
     tones = {f"{tone} icon": colour for tone, colour in icons.TONES.items()}
-    named = asdict(theme) | tones | {"white": icons.ON_ACCENT, "plain icon": icons.NEUTRAL}
+    named = theme._asdict() | tones | {"white": icons.ON_ACCENT, "plain icon": icons.NEUTRAL}
     ratios = {(ink, on): contrast(named[ink], named[on]) for ink in papers for on in papers[ink]}
     assert {pair: ratio for pair, ratio in ratios.items() if ratio < least} == {}
