@@ -14,8 +14,9 @@ from pydantic import TypeAdapter
 from covel_desktop.contract.jsontext import wire_json
 from covel_desktop.home.files import locate_home
 from covel_desktop.playground.draft import Draft, Spot
+from covel_desktop.storage.atomic import save_file
 from covel_desktop.storage.drafts import draft_path
-from covel_desktop.storage.records import load_record, save_record
+from covel_desktop.storage.records import load_record
 
 _MOST_UNDOS = 200
 _SAME_BURST_SECONDS = 1.5
@@ -67,7 +68,9 @@ class Desk:
         return load_record(path, lambda saved: _DESK.validate_python(_upgraded(saved))) or Desk()
 
     def save(self, hide_keys: Callable[[str], str] = str, home: Path | None = None) -> None:
-        save_record(draft_path(locate_home(home)), _DESK.dump_python(self.without_keys(hide_keys)))
+        # Not indented like other records, which is slow with many edited cases.
+        content = wire_json(_DESK.dump_python(self.without_keys(hide_keys)))
+        save_file(draft_path(locate_home(home)), content)
 
     def without_keys(self, hide_keys: Callable[[str], str]) -> "Desk":
         text = wire_json(_DESK.dump_python(self)).decode()
